@@ -1,0 +1,39 @@
+"""Exact minimax regret, Shtarkov sums and combinatorial dimensions for online learning."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names are imported on first use: numba, sympy and networkx together take over a second to load.
+_NAMES_BY_MODULE = {
+    "errors": "InvalidInput TooLarge Undecided Undefined",
+    "resources": "limits",
+    "numbers.value": "Value",
+    "problem.finite_class": "FiniteClass",
+    "problem.files": "read_class",
+    "problem.learner": "Learner",
+    "games.regret": "minimax_regret fixed_design_regret",
+    "games.worst_design": "worst_design_regret",
+    "games.shtarkov": "shtarkov_sum contextual_shtarkov_sum",
+    "games.rademacher": "rademacher_complexity sequential_rademacher_complexity",
+}
+_MODULES = {"classes": "problem.classes", "learners": "learners"}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
+
+__all__ = sorted([*_MODULE_OF, *_MODULES])  # noqa: PLE0605
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        found: Any = import_module(f"exactreg.{_MODULES[name]}")
+    elif name in _MODULE_OF:
+        found = getattr(import_module(f"exactreg.{_MODULE_OF[name]}"), name)
+    else:
+        raise AttributeError(f"module 'exactreg' has no attribute {name!r}")
+    globals()[name] = found
+    return found
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,44 @@
+"""The outcomes other than an answer."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any
+
+
+class InvalidInput(ValueError):
+    """The question cannot be answered as asked. The message names the cause and the remedy."""
+
+
+class Undefined(InvalidInput, ArithmeticError):
+    """A number that does not exist here, such as log(0) or a bound outside its conditions."""
+
+
+class TooLarge(Exception):
+    """The work does not fit the limits. A search that was cut short leaves what it had proved in the attributes."""
+
+    lower: Any = None
+    upper: Any = None
+    witness: Any = None
+
+
+class Undecided(ArithmeticError):
+    """What is known of a number is too little to prove the comparison or the digits asked for."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InvalidInput:
+    """The error for a name that is not among `known`, with the nearest ones that are."""
+    names = list(known)
+    close = get_close_matches(str(name), names, n=3) or get_close_matches(str(name).lower(), names, n=3, cutoff=0.5)
+    if close:
+        return InvalidInput(f"unknown {kind} {brief(name)}; did you mean {' or '.join(close)}?")
+    listed = ", ".join(names[:24]) + (", ..." if len(names) > 24 else "")
+    return InvalidInput(f"unknown {kind} {brief(name)}; the known ones are {listed}")
+
+
+def brief(thing: object) -> str:
+    """A repr short enough for a message."""
+    try:
+        text = repr(thing)
+    except ValueError:  # Python refuses to print very long integers
+        return "a very long number"
+    return text if len(text) <= 70 else f"{text[:50]}...{text[-15:]}"

@@ -1,0 +1,1 @@
+"""Reading, enclosing, comparing and printing numbers."""

@@ -1,0 +1,57 @@
+"""Rationals as decimal text, by integer arithmetic alone."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Literal
+
+from flint import fmpq
+
+Rounding = Literal["nearest", "down", "up"]
+
+
+def decimal_exponent(number: fmpq) -> int:
+    """floor(log10 |number|) of a non-zero rational."""
+    size = abs(number)
+    exponent = int((size.p.bit_length() - size.q.bit_length()) * 0.30102999566398) - 1
+    while size >= fmpq(10) ** (exponent + 1):
+        exponent += 1
+    return exponent
+
+
+def round_to_places(number: fmpq, places: int, rounding: Rounding = "nearest") -> Decimal:
+    scaled = number * fmpq(10) ** places
+    whole = {"nearest": scaled.round, "down": scaled.floor, "up": scaled.ceil}[rounding]()
+    return Decimal(f"{whole}e{-places}")
+
+
+def round_to_digits(number: fmpq, digits: int, rounding: Rounding = "nearest") -> Decimal:
+    if not number:
+        return Decimal(0)
+    exponent = decimal_exponent(number)
+    rounded = round_to_places(number, digits - 1 - exponent, rounding)
+    # Rounding up to a power of ten gains a digit.
+    return rounded if rounded.adjusted() == exponent else round_to_places(number, digits - 2 - exponent, rounding)
+
+
+def decimal_text(number: Decimal) -> str:
+    """Positional where that shows only significant digits and few leading zeros, else scientific."""
+    positional = int(number.as_tuple().exponent) <= 0 and number.adjusted() >= -6
+    return format(number, "f" if positional else "e")
+
+
+def shorten(text: str) -> str:
+    """The text with the middle of each very long integer left out."""
+    return re.sub(r"\d{61,}", lambda match: f"{match[0][:15]}...{match[0][-15:]}[{len(match[0])} digits]", text)
+
+
+def formatted(rounded: Callable[..., Decimal], specification: str) -> str:
+    """Apply a format such as "8.3f" to a number that is rounded once, correctly, by the function given."""
+    match = re.search(r"(?:\.(\d+))?([eEfFgG%]?)$", specification)
+    assert match
+    precision, kind = int(match[1] or 6), match[2].lower()
+    if kind in ("f", "%"):
+        number = rounded(places=precision + 2 * (kind == "%"))
+    else:
+        number = rounded(max(1, precision + (kind == "e")))
+    return format(number, f"{specification[: match.start()]}.{precision}{match[2] or 'g'}")

@@ -1,0 +1,120 @@
+"""Users' numbers, read as the fractions that they mean."""
+
+import math
+import numbers
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactreg.errors import InvalidInput, brief
+
+MAX_DIGITS = 4000
+
+_DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER = re.compile(rf"([+-]?{_DECIMAL})\s*(?:/\s*({_DECIMAL})|(%))?")
+_TRUTH = {"true": Fraction(1), "false": Fraction(0)}
+
+
+def looks_like_number(text: str) -> bool:
+    text = _plain(text)
+    return text in _TRUTH or _NUMBER.fullmatch(text) is not None
+
+
+def read_number(number: Any, what: str = "the number") -> Fraction:
+    """The fraction that an int, float, Decimal, text, or a rational of another library stands for.
+
+    A decimal means what it prints as, unless it has 15 digits or more and lies within a relative 10^-14 of a
+    fraction with denominator at most 1000: then it means that fraction.
+    """
+    if isinstance(number, Fraction):
+        return number
+    if isinstance(number, int | np.integer | np.bool_):
+        return Fraction(int(number))
+    if isinstance(number, numbers.Rational | fmpq):
+        return as_fraction(number)
+    if isinstance(number, str | float | np.floating | Decimal):
+        return _read_text(str(number), what)
+    if getattr(number, "is_Float", False):
+        return _read_text(str(number), what)
+    if isinstance(rational := getattr(number, "rational", None), Fraction):
+        return rational
+    raise InvalidInput(f"{what} is {brief(number)}, which is not a rational number")
+
+
+def read_count(number: Any, what: str, least: int = 0) -> int:
+    """A whole number that is at least `least`."""
+    if type(number) is int and number >= least:
+        return number
+    try:
+        value = None if isinstance(number, bool) else read_number(number)
+    except InvalidInput:
+        value = None
+    if value is None or value.denominator != 1 or value < least:
+        raise InvalidInput(f"{what} must be a whole number of at least {least}, not {brief(number)}")
+    return int(value)
+
+
+def _plain(text: str) -> str:
+    return text.strip().lower().replace("−", "-")
+
+
+def _read_text(text: str, what: str) -> Fraction:
+    plain = _plain(text)
+    if plain in _TRUTH:
+        return _TRUTH[plain]
+    match = _NUMBER.fullmatch(plain)
+    if not match:
+        raise InvalidInput(f"{what} is empty" if not plain else f"{what} is {brief(text)}, which is not a number")
+    value = _read_decimal(match[1], what, places=2 if match[3] else 0)
+    if match[2]:
+        divisor = _read_decimal(match[2], what)
+        if not divisor:
+            raise InvalidInput(f"{what} is {brief(text)}, which divides by zero")
+        value /= divisor
+    return value
+
+
+def _read_decimal(text: str, what: str, places: int = 0) -> Fraction:
+    mantissa, _, exponent = text.partition("e")
+    if len(text) > MAX_DIGITS or abs(int(exponent or 0)) > MAX_DIGITS:
+        raise InvalidInput(f"{what} is {brief(text)}, which has more than the limit of {MAX_DIGITS} digits")
+    whole, _, decimals = mantissa.partition(".")
+    power = int(exponent or 0) - len(decimals) - places
+    digits = int(whole + decimals)
+    if power >= 0:
+        return Fraction(digits * 10**power)
+    value = Fraction(digits, 10**-power)
+    if abs(digits) < 10**14 or value.denominator == 1:
+        return value
+    # Most long decimals are nowhere near a simple fraction, and floats can tell that quickly.
+    if abs(value) < 10**6:
+        multiples = float(value) * _DENOMINATORS
+        if np.abs(multiples - multiples.round()).min() > 1e-9 * max(1, math.ceil(abs(value))):
+            return value
+    simple = value.limit_denominator(1000)
+    return simple if abs(simple - value) * 10**14 <= abs(simple) else value
+
+
+_DENOMINATORS = np.arange(501.0, 1001.0)  # every denominator up to 1000 divides one of these
+
+
+class _Reduced:
+    """Lets Fraction take a pair in lowest terms without its own gcd, which is quadratic."""
+
+    def __init__(self, numerator: int, denominator: int) -> None:
+        self.numerator, self.denominator = numerator, denominator
+
+
+numbers.Rational.register(_Reduced)
+
+
+def as_fraction(rational: Any) -> Fraction:
+    return Fraction(_Reduced(int(rational.numerator), int(rational.denominator)))  # type: ignore[call-overload]
+
+
+def as_fmpq(rational: Any) -> fmpq:
+    return fmpq(rational.numerator, rational.denominator)

@@ -1,0 +1,544 @@
+"""A real number that is known exactly or by a proved enclosure."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+from flint import arb, ctx, fmpq, fmpz
+
+from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined
+from exactreg.numbers import printing
+from exactreg.numbers.reading import as_fmpq, as_fraction, read_count, read_number
+
+DEFAULT_DIGITS = 15
+MAX_DIGITS = 10**6
+MAX_EXACT_BITS = 2**23  # of a numerator or a denominator: 2.5 million digits
+_MAX_MAGNITUDE_BITS = 2**27
+_SPARE_BITS = 2**14  # how far the precision rises beyond what the numbers' own size explains
+
+# Each operation on balls; its name is also its name in sympy.
+_ON_BALLS: dict[str, Callable[..., arb]] = {
+    "Add": lambda *terms: reduce(operator.add, terms),
+    "Mul": operator.mul,
+    "Pow": operator.pow,
+    "log": arb.log,
+    "exp": arb.exp,
+    "gamma": arb.gamma,
+    "sin": arb.sin,
+    "cos": arb.cos,
+    "tanh": arb.tanh,
+    "asin": arb.asin,
+    "atan": arb.atan,
+    "erf": arb.erf,
+    "Abs": abs,
+    "Max": arb.max,
+    "Min": arb.min,
+    "pi": arb.pi,
+    "oo": arb.pos_inf,
+}
+
+
+def bits_for(digits: int) -> int:
+    """Enough bits for so many digits, with a guard that makes a doubtful rounding very rare."""
+    return math.ceil(digits * math.log2(10)) + 24
+
+
+def read_digits(digits: Any) -> int:
+    count = read_count(digits, "digits", least=1)
+    if count > MAX_DIGITS:
+        raise InvalidInput(f"digits is {count}, and the limit is {MAX_DIGITS}")
+    return count
+
+
+def ends(ball: arb) -> tuple[fmpq, fmpq]:
+    """The ends of a finite ball, exactly."""
+    if any(abs(part.man_exp()[1]) > _MAX_MAGNITUDE_BITS for part in (ball.mid(), ball.rad())):
+        raise TooLarge(f"the number is beyond 2^(+-{_MAX_MAGNITUDE_BITS}), the limit on magnitudes")
+    middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
+    return middle - radius, middle + radius
+
+
+def _binary(method: Callable[[Value, Value], Any]) -> Callable[[Value, Any], Any]:
+    def coerced(self: Value, other: Any) -> Any:
+        if not isinstance(other, Value):
+            if isinstance(other, str):
+                return NotImplemented
+            try:
+                other = Value(other)
+            except InvalidInput:
+                return NotImplemented
+        return method(self, other)
+
+    return coerced
+
+
+class Value:
+    """A real number: exact, or enclosed between proved bounds. Comparisons are proved, or raise `Undecided`.
+
+    >>> v = xr.Value("49/25").log()
+    >>> v.exact, v.decimal(10)
+    (log(49/25), '0.6729444732')
+    >>> v == 2 * xr.Value("7/5").log()
+    True
+    """
+
+    __slots__ = ("_arguments", "_cached", "_is_exact", "_operation", "_size")
+    __array_priority__ = _op_priority = 100  # numpy and sympy leave mixed arithmetic to this class
+
+    # The operation is "rational", "between", a key of _ON_BALLS, or a function that returns a ball.
+    _operation: Any
+    _arguments: tuple[Any, ...]
+    _is_exact: bool
+    _size: int
+    _cached: tuple[int, arb] | None
+
+    def __new__(cls, number: Any = 0) -> Value:
+        if isinstance(number, Value):
+            return number
+        if isinstance(number, int | fmpz | fmpq):
+            return _node("rational", fmpq(number))
+        if isinstance(number, float) and number == math.inf:
+            return INFINITY
+        if hasattr(number, "free_symbols"):
+            return _from_sympy(number)
+        return _node("rational", as_fmpq(read_number(number)))
+
+    @staticmethod
+    def between(low: Any, high: Any) -> Value:
+        """The number that is only known to lie between two rationals."""
+        low, high = as_fmpq(low), as_fmpq(high)
+        if low > high:
+            raise InvalidInput("the lower end of an enclosure is above its upper end")
+        return Value(low) if low == high else _node("between", low, high)
+
+    @staticmethod
+    def within(ball: arb) -> Value:
+        """The number that is only known to lie in a ball."""
+        return Value.between(*ends(ball))
+
+    @staticmethod
+    def computed(function: Callable[..., arb], *arguments: Any) -> Value:
+        """The number that a module-level function encloses ever better as flint's precision rises."""
+        return _node(function, *arguments)
+
+    @staticmethod
+    def sum(terms: Iterable[Any]) -> Value:
+        constant, others = fmpq(), []
+        for term in map(Value, terms):
+            for part in term._arguments if term._operation == "Add" else (term,):
+                if part.is_infinite:
+                    return INFINITY
+                if (rational := part.fmpq) is None:
+                    others.append(part)
+                else:
+                    constant += rational
+        if constant or not others:
+            others.append(Value(constant))
+        return others[0] if len(others) == 1 else _node("Add", *others)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _node, (self._operation, *self._arguments)
+
+    # What is known
+
+    @property
+    def fmpq(self) -> Any:
+        return self._arguments[0] if self._operation == "rational" else None
+
+    @property
+    def rational(self) -> Fraction | None:
+        """The value as a Fraction, if it is known to be one."""
+        return None if self.fmpq is None else as_fraction(self.fmpq)
+
+    @property
+    def is_exact(self) -> bool:
+        return self._is_exact
+
+    @property
+    def is_infinite(self) -> bool:
+        return bool(self._operation == "oo")
+
+    @property
+    def exact(self) -> Any:
+        """A sympy number, or None if only an enclosure is known."""
+        if not self._is_exact:
+            return None
+        import sympy
+
+        if (rational := self.fmpq) is not None:
+            whole = rational.q == 1
+            return sympy.Integer(int(rational.p)) if whole else sympy.Rational.from_coprime_ints(*_pair(rational))
+        symbolic, arguments = getattr(sympy, self._operation), [argument.exact for argument in self._arguments]
+        # sympy would try to factor a long number under a root.
+        options = {"evaluate": False} if self._operation == "Pow" and self._size > 2000 else {}
+        return symbolic(*arguments, **options) if arguments else symbolic
+
+    def ball(self, bits: int) -> arb:
+        """A flint ball that holds the value, computed with so many bits."""
+        if self._cached is None or self._cached[0] < bits:
+            with ctx.workprec(bits):
+                self._cached = bits, self._enclose(bits)
+        return self._cached[1]
+
+    def _enclose(self, bits: int) -> arb:
+        if self._operation == "rational":
+            return arb(self._arguments[0])
+        if self._operation == "between":
+            return arb(self._arguments[0]).union(arb(self._arguments[1]))
+        if callable(self._operation):
+            return self._operation(*self._arguments)
+        return _ON_BALLS[self._operation](*(argument.ball(bits) for argument in self._arguments))
+
+    def _ever_tighter(self, bits: int) -> Iterator[tuple[Any, Any]]:
+        """Enclosures at rising precision, for as long as that can help."""
+        if self._operation in ("rational", "between"):
+            yield self._arguments[0], self._arguments[-1]
+            return
+        cap, tried_zero = 4 * (bits + self._size) + _SPARE_BITS, False
+        while bits <= cap:
+            ball = self.ball(bits)
+            if ball.is_finite():
+                yield ends(ball)
+            if bits > 200 and self._is_exact and not tried_zero and not (ball > 0 or ball < 0):
+                from exactreg.numbers.identities import is_zero
+
+                tried_zero = True
+                if is_zero(self.exact):
+                    yield fmpq(), fmpq()
+            bits *= 4 if bits < 1024 else 2
+
+    def _settle(self, bits: int, answer: Callable[[Any, Any], Any], question: str) -> Any:
+        """The first answer other than None that an enclosure gives."""
+        if self.is_infinite:
+            raise Undefined(f"cannot give {question} of infinity")
+        known = "no finite enclosure was found"
+        for low, high in self._ever_tighter(bits):
+            if (found := answer(low, high)) is not None:
+                return found
+            digits = min(20, bits // 3)
+            first, last = printing.round_to_digits(low, digits, "down"), printing.round_to_digits(high, digits, "up")
+            known = f"it lies in [{first}, {last}]"
+        advice = "" if self._is_exact else "; compute it again with a larger digits="
+        raise Undecided(f"cannot prove {question} of this number: {known}{advice}")
+
+    def enclosure(self, digits: int = DEFAULT_DIGITS) -> tuple[Fraction, Fraction]:
+        """Fractions (low, high) around the value, closer than a relative 10^-digits."""
+        scale = fmpz(10) ** read_digits(digits)
+
+        def narrow(low: Any, high: Any) -> tuple[Fraction, Fraction] | None:
+            return (as_fraction(low), as_fraction(high)) if (high - low) * scale * 10 <= abs(low) else None
+
+        return self._settle(bits_for(digits), narrow, f"{digits} digits")
+
+    def bounds(self, digits: int = DEFAULT_DIGITS) -> tuple[Fraction, Fraction]:
+        """Like `enclosure`, but as wide as it has to be."""
+        try:
+            return self.enclosure(digits)
+        except Undecided:
+            if not (found := list(self._ever_tighter(bits_for(digits)))):
+                raise
+            return as_fraction(found[-1][0]), as_fraction(found[-1][1])
+
+    def rounded(
+        self, digits: int = DEFAULT_DIGITS, rounding: printing.Rounding = "nearest", *, places: int | None = None
+    ) -> Decimal:
+        """The value correctly rounded to so many significant digits, or to so many decimal places."""
+
+        def round_off(end: Any) -> Decimal:
+            if places is None:
+                return printing.round_to_digits(end, digits, rounding)
+            return printing.round_to_places(end, places, rounding)
+
+        def agreed(low: Any, high: Any) -> Decimal | None:
+            first, last = round_off(low), round_off(high)
+            if first == last:
+                return first
+            if self._is_exact and (high - low) * 2**200 < abs(low):
+                # An identity, such as log(8)/log(4), can sit exactly where the rounding changes.
+                below, above = as_fmpq(Fraction(first)), as_fmpq(Fraction(last))
+                edge = {"nearest": (below + above) / 2, "down": above, "up": below}[rounding]
+                if self == edge:
+                    return round_off(edge)
+            return None
+
+        question = f"{read_digits(digits)} digits" if places is None else f"{places} decimal places"
+        return self._settle(bits_for(digits + max(places or 0, 0)), agreed, question)
+
+    def decimal(self, digits: int = DEFAULT_DIGITS) -> str:
+        """Decimal text, correctly rounded to `digits` digits, or to as many as are known."""
+        if self.is_infinite:
+            return "inf"
+        low, high = self.bounds(digits + 8) if not self._is_exact else (0, 0)
+        if low != high:
+            low, high = as_fmpq(low), as_fmpq(high)
+            digits = min(digits, printing.decimal_exponent(max(abs(low), abs(high)) / (high - low)) + 1)
+        for count in range(digits, max(0, digits - 4), -1):
+            try:
+                number = self.rounded(count)
+            except Undecided:
+                continue
+            text = printing.decimal_text(number)
+            short = text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+            return short if self.fmpq is not None and len(short) < 4000 and Fraction(short) == self.rational else text
+        first, last = (as_fmpq(end) for end in self.bounds())
+        return f"[{printing.round_to_digits(first, 6, 'down')}, {printing.round_to_digits(last, 6, 'up')}]"
+
+    def evalf(self, digits: int = DEFAULT_DIGITS) -> Any:
+        """An mpmath number whose first `digits` digits are right; print it with `mpmath.nstr(x, digits)`."""
+        import mpmath
+
+        if self.is_infinite:
+            return mpmath.inf
+        self.rounded(digits)
+        low, high = (as_fmpq(end) for end in self.bounds(digits + 20))
+        raw = mpmath.libmp.from_rational(*_pair((low + high) / 2), bits_for(digits + 20), "n")
+        return mpmath.mp.make_mpf(raw)
+
+    def __float__(self) -> float:
+        if self.is_infinite:
+            return math.inf
+        try:
+            low, high = self.bounds(20)
+            numerator = low.numerator * high.denominator + high.numerator * low.denominator
+            return float(low) if low == high else numerator / (2 * low.denominator * high.denominator)
+        except (OverflowError, TooLarge, Undecided):
+            return float(self.ball(64))
+
+    # Text
+
+    def text(self) -> str | None:
+        """The exact form in full, however long, or None."""
+        if self._operation == "log" and self._arguments[0].fmpq is not None and self._arguments[0].fmpq.p != 1:
+            return f"log({self._arguments[0].fmpq})"
+        if self.fmpq is not None or not self._is_exact:
+            return str(self.fmpq) if self._is_exact else None
+        from exactreg.numbers.typesetting import plain
+
+        return plain(self.exact)
+
+    def latex(self) -> str:
+        if not self._is_exact:
+            mantissa, _, exponent = self.decimal().partition("e")
+            return rf"\approx {mantissa}" + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
+        from exactreg.numbers.typesetting import latex
+
+        return latex(self.exact)
+
+    def __str__(self) -> str:
+        text = self.text()
+        return f"~{self.decimal()}" if text is None else printing.shorten(text)
+
+    def __repr__(self) -> str:
+        return f"Value({self})"
+
+    def __format__(self, specification: str) -> str:
+        return printing.formatted(self.rounded, specification) if specification else str(self)
+
+    def _repr_latex_(self) -> str:
+        return rf"$\approx {self.decimal()}$" if self._size > 400 else f"${self.latex()}$"
+
+    def _sympy_(self) -> Any:
+        if not self._is_exact:
+            raise InvalidInput("this value is only an enclosure, so it has no sympy form")
+        return self.exact
+
+    # Order
+
+    def sign(self) -> int:
+        def known(low: Any, high: Any) -> int | None:
+            return 1 if low > 0 else -1 if high < 0 else 0 if low == high else None
+
+        return 1 if self.is_infinite else self._settle(64, known, "the sign")
+
+    def compare(self, other: Value) -> int:
+        """-1, 0 or 1 as this value is below, equal to or above the other."""
+        first, second = self.fmpq, other.fmpq
+        if first is not None and second is not None:
+            return int(first > second) - int(first < second)
+        if self is other or self.is_infinite or other.is_infinite:
+            return self.is_infinite - other.is_infinite
+        if self._operation == other._operation and self._operation in ("log", "exp"):
+            return self._arguments[0].compare(other._arguments[0])
+        return (self - other).sign()
+
+    def at_most(self, other: Value) -> bool:
+        """Whether self <= other, which an enclosure that ends exactly at the other value also proves."""
+        if self._operation == other._operation == "log":
+            return self._arguments[0].at_most(other._arguments[0])
+        if self is not other and {self._operation, other._operation} <= {"rational", "between"}:
+            return bool(self._arguments[-1] <= other._arguments[0]) or self.compare(other) <= 0
+        return self.compare(other) <= 0
+
+    __eq__ = _binary(lambda self, other: self.compare(other) == 0)  # type: ignore[assignment]
+    __le__ = _binary(at_most)
+    __ge__ = _binary(lambda self, other: other.at_most(self))
+    __lt__ = _binary(lambda self, other: not other.at_most(self))
+    __gt__ = _binary(lambda self, other: not self.at_most(other))
+
+    def __hash__(self) -> int:
+        return hash(self.rational) if self.fmpq is not None else 0  # equal irrationals need not look alike
+
+    def __bool__(self) -> bool:
+        return self.sign() != 0
+
+    def __floor__(self) -> int:
+        return int(self.fmpq.floor()) if self.fmpq is not None else int(self.rounded(rounding="down", places=0))
+
+    def __ceil__(self) -> int:
+        return -math.floor(-self)
+
+    def __round__(self, places: int | None = None) -> Any:
+        return int(self.rounded(places=0)) if places is None else self.rounded(places=places)
+
+    # Arithmetic
+
+    def _times(self, other: Value) -> Value:
+        if self.fmpq is not None and other.fmpq is not None:
+            return Value(self.fmpq * other.fmpq)
+        for factor, rest in ((self, other), (other, self)):
+            if factor.is_infinite:
+                if rest.sign() <= 0:
+                    raise Undefined("infinity can only be added to, or multiplied by a positive number")
+                return factor
+        for factor, rest in ((self, other), (other, self)):
+            if factor.fmpq is not None and factor.fmpq in (0, 1):
+                return rest if factor.fmpq else factor
+        return _node("Mul", self, other)
+
+    def _power(self, exponent: Value) -> Value:
+        power = exponent.fmpq
+        if power is not None and power in (0, 1):
+            return self if power else Value(1)
+        if exponent.is_infinite:
+            raise Undefined("an exponent is infinite")
+        if self.is_infinite:
+            return self if exponent > 0 else Value(0)
+        whole = power is not None and power.q == 1
+        if not (whole and power > 0):
+            sign = self.sign()
+            if sign == 0 and exponent > 0:
+                return Value(0)
+            if sign == 0 or (sign < 0 and not whole):
+                raise Undefined("division by zero" if sign == 0 else "a root of a negative number")
+        if self.fmpq is None or power is None:
+            return _node("Pow", self, exponent)
+        if self.fmpq in (0, 1, -1):
+            return Value(self.fmpq ** (2 - power.p % 2))
+        if self._size * abs(power) > 2 * MAX_EXACT_BITS and abs(power) > 1:
+            return _node(_long_power, self, exponent)
+        if whole:
+            return Value(self.fmpq**power.p)
+        if power.q <= self._size:
+            root = fmpq(self.fmpq.p.root(int(power.q)), self.fmpq.q.root(int(power.q)))
+            if root**power.q == self.fmpq:
+                return Value(root**power.p)
+        return _node("Pow", self, exponent)
+
+    __add__ = __radd__ = _binary(lambda self, other: Value.sum((self, other)))
+    __sub__ = _binary(lambda self, other: Value(0) if self is other and not self.is_infinite else self + -other)
+    __rsub__ = _binary(lambda self, other: other - self)
+    __mul__ = __rmul__ = _binary(_times)
+    __truediv__ = _binary(lambda self, other: self * other**-1)
+    __rtruediv__ = _binary(lambda self, other: other / self)
+    __pow__ = _binary(_power)
+    __rpow__ = _binary(lambda self, other: other**self)
+
+    def __neg__(self) -> Value:
+        return self._times(Value(-1))
+
+    def __pos__(self) -> Value:
+        return self
+
+    def __abs__(self) -> Value:
+        return self.maximum(-self) if not self.is_infinite else self
+
+    def sqrt(self) -> Value:
+        return self._power(Value(fmpq(1, 2)))
+
+    def log(self) -> Value:
+        """The natural logarithm."""
+        if self.sign() <= 0:
+            raise Undefined("the logarithm of a number that is not positive")
+        if self._operation == "exp":
+            return self._arguments[0]
+        return self if self.is_infinite else Value(0) if self.fmpq == 1 else _node("log", self)
+
+    def exp(self) -> Value:
+        if self._operation == "log":
+            return self._arguments[0]
+        return self if self.is_infinite else Value(1) if self.fmpq == 0 else _node("exp", self)
+
+    def gamma(self) -> Value:
+        if self.sign() <= 0:
+            raise Undefined("the gamma function of a number that is not positive")
+        if self.fmpq is not None and self.fmpq > MAX_EXACT_BITS // 20:
+            return _node(_long_gamma, self)
+        whole = self.fmpq is not None and self.fmpq.q == 1
+        return Value(fmpz.fac_ui(int(self.fmpq) - 1)) if whole else _node("gamma", self)
+
+    def maximum(self, other: Any) -> Value:
+        """The larger of two values; unlike `max`, it needs no proof of which that is."""
+        try:
+            return self if self >= other else Value(other)
+        except Undecided:
+            return _node("Max", self, Value(other))
+
+    def minimum(self, other: Any) -> Value:
+        try:
+            return self if self <= other else Value(other)
+        except Undecided:
+            return _node("Min", self, Value(other))
+
+
+def _node(operation: Any, *arguments: Any) -> Value:
+    value = object.__new__(Value)
+    value._operation, value._arguments, value._cached = operation, arguments, None
+    if operation in ("rational", "between"):
+        value._is_exact, value._size = operation == "rational", arguments[-1].height_bits()
+    else:
+        parts = [argument for argument in arguments if isinstance(argument, Value)]
+        value._is_exact = not callable(operation) and all(part._is_exact for part in parts)
+        value._size = max((part._size for part in parts), default=0)
+    return value
+
+
+def _pair(rational: fmpq) -> tuple[int, int]:
+    return int(rational.p), int(rational.q)
+
+
+def _long_power(base: Value, exponent: Value) -> arb:
+    return base.ball(ctx.prec) ** exponent.ball(ctx.prec)
+
+
+def _long_gamma(argument: Value) -> arb:
+    return argument.ball(ctx.prec).gamma()
+
+
+def _from_sympy(expression: Any) -> Value:
+    if expression.is_Rational or expression.is_Float:
+        return Value(read_number(expression))
+    if expression.free_symbols:
+        raise InvalidInput(f"{expression} is not a number: it depends on {min(map(str, expression.free_symbols))}")
+    name = type(expression).__name__
+    constants = {"Pi": PI, "Exp1": Value(1).exp(), "Infinity": INFINITY}
+    if name in constants:
+        return constants[name]
+    if name not in _ON_BALLS:
+        raise InvalidInput(f"{expression} is not a real number that exactreg can enclose: it uses {name}")
+    parts = [_from_sympy(argument) for argument in expression.args]
+    folds: dict[str, Any] = {"Mul": operator.mul, "Pow": operator.pow, "Max": Value.maximum, "Min": Value.minimum}
+    if name in folds:
+        return reduce(folds[name], parts)
+    if name in ("log", "exp", "gamma"):
+        return getattr(parts[0], name)()
+    return Value.sum(parts) if name == "Add" else _node(name, *parts)
+
+
+PI = _node("pi")
+INFINITY = _node("oo")

@@ -1,0 +1,139 @@
+"""Limits on time, memory and cores, and the reports of progress, for everything inside a `with` block."""
+
+import math
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import cache
+from numbers import Integral, Real
+from pathlib import Path
+
+import psutil
+
+from exactreg.errors import InvalidInput, TooLarge, brief
+
+# The rest of a memory limit is left for the interpreter and for temporary arrays.
+_PLANNED_SHARE = 0.75
+_CGROUP_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+Reporter = Callable[[str, float, float | None], None]
+
+
+@dataclass(frozen=True)
+class Budget:
+    memory: int
+    jobs: int
+    seconds: float = math.inf
+    deadline: float = math.inf
+    reporter: Reporter | None = None
+
+
+@cache
+def _default() -> Budget:
+    process = psutil.Process()
+    ceilings = [psutil.virtual_memory().total]
+    for path in _CGROUP_FILES:
+        with suppress(OSError, ValueError):
+            ceilings.append(int(Path(path).read_text()))
+    if hasattr(process, "rlimit") and (address_space := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        ceilings.append(address_space - process.memory_info().vms)
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
+    return Budget(memory=min(ceilings) // 2, jobs=cores or 1)
+
+
+_budget: ContextVar[Budget | None] = ContextVar("budget", default=None)
+
+
+def budget() -> Budget:
+    return _budget.get() or _default()
+
+
+@contextmanager
+def spending(chosen: Budget) -> Iterator[None]:
+    token = _budget.set(chosen)
+    try:
+        yield
+    finally:
+        _budget.reset(token)
+
+
+@contextmanager
+def limits(seconds: float | None = None, memory: int | str | None = None, jobs: int | None = None) -> Iterator[None]:
+    """Limit the computations in a block; one that does not fit raises `TooLarge`.
+
+    `seconds` is for the whole block, `memory` is bytes or text such as "4GB", and `jobs` is a number of cores.
+    By default there is no time limit, half of the memory that the process may use, and every core.
+
+    >>> with xr.limits(seconds=60, memory="1GB"):
+    ...     print(xr.minimax_regret(xr.classes.experts(2), 3, loss="absolute").value)
+    3/4
+    """
+    chosen = budget()
+    if seconds is not None:
+        if not isinstance(seconds, Real) or not float(seconds) > 0:
+            raise InvalidInput(f"seconds must be a positive number, not {brief(seconds)}")
+        if (deadline := time.monotonic() + float(seconds)) < chosen.deadline:
+            chosen = replace(chosen, seconds=float(seconds), deadline=deadline)
+    if memory is not None:
+        chosen = replace(chosen, memory=_read_memory(memory))
+    if jobs is not None:
+        if not isinstance(jobs, Integral) or int(jobs) < 1:
+            raise InvalidInput(f"jobs must be a positive whole number, not {brief(jobs)}")
+        chosen = replace(chosen, jobs=int(jobs))
+    with spending(chosen):
+        yield
+
+
+def _read_memory(memory: int | str) -> int:
+    if isinstance(memory, Real) and 1 <= float(memory) < math.inf:
+        return int(memory)
+    match = re.fullmatch(r"\s*(\d{1,18}(?:\.\d+)?)\s*(?:([KMGT])(I?)B?|B)\s*", str(memory).upper())
+    if not match or not float(match[1]):
+        raise InvalidInput(f"memory must be a positive size with its unit, such as 500MB or 4GB, not {brief(memory)}")
+    return int(float(match[1]) * (1024 if match[3] else 1000) ** " KMGT".index(match[2] or " "))
+
+
+def show_bytes(size: float) -> str:
+    for power, unit in enumerate(("bytes", "kB", "MB", "GB", "TB"), start=1):
+        if size < 999.5 * 1000 ** (power - 1):
+            return f"{size / 1000 ** (power - 1):.3g} {unit}"
+    return f"10^{math.log10(size):.0f} bytes"
+
+
+def room() -> int:
+    """The bytes that one computation may plan to hold."""
+    return int(budget().memory * _PLANNED_SHARE)
+
+
+def out_of_memory(what: str, size: float | None = None, advice: str = "") -> TooLarge:
+    limit = show_bytes(budget().memory)
+    need = f"needs about {show_bytes(size * 4 // 3)}, and the memory limit is" if size else "outgrows the memory limit of"
+    return TooLarge(f"{what} {need} {limit}" + (f"; {advice}" if advice else ""))
+
+
+def reserve(size: float, what: str, advice: str = "") -> None:
+    """Refuse work that would hold `size` bytes beyond the limit."""
+    if size > room():
+        raise out_of_memory(what, size, advice)
+
+
+def checkpoint(task: str, done: float = 0, total: float | None = None) -> None:
+    """Called between slices of long work: stops it at the deadline, and reports how far it is."""
+    current = budget()
+    if time.monotonic() > current.deadline:
+        share = f", about {100 * done / total:.0f}% through" if total else ""
+        raise TooLarge(f"the time limit of {current.seconds:g} s ran out while {task}{share}")
+    if current.reporter:
+        current.reporter(task, done, total)
+
+
+def largest(fits: Callable[[int], bool], below: int) -> int:
+    """The largest n < below for which a monotone test passes, or 0."""
+    low, high = 0, below
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if fits(middle) else (low, middle)
+    return low
