@@ -110,7 +110,9 @@ def room() -> int:
 
 def out_of_memory(what: str, size: float | None = None, advice: str = "") -> TooLarge:
     limit = show_bytes(budget().memory)
-    need = f"needs about {show_bytes(size * 4 // 3)}, and the memory limit is" if size else "outgrows the memory limit of"
+    need = (
+        f"needs about {show_bytes(size * 4 // 3)}, and the memory limit is" if size else "outgrows the memory limit of"
+    )
     return TooLarge(f"{what} {need} {limit}" + (f"; {advice}" if advice else ""))
 
 

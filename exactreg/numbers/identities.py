@@ -56,7 +56,9 @@ def _log_of_product(argument: Any) -> Any:
 def _is_radical(expression: Any) -> bool:
     if expression.is_Pow:
         return bool(expression.exp.is_Rational) and _is_radical(expression.base)
-    return bool(expression.is_Rational or ((expression.is_Add or expression.is_Mul) and all(map(_is_radical, expression.args))))
+    return bool(
+        expression.is_Rational or ((expression.is_Add or expression.is_Mul) and all(map(_is_radical, expression.args)))
+    )
 
 
 def _is_algebraic_zero(expression: Any) -> bool:

@@ -1,0 +1,3 @@
+from exactreg.cli import main
+
+main()

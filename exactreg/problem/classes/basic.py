@@ -1,0 +1,67 @@
+"""The textbook binary classes."""
+
+import numpy as np
+
+from exactreg.errors import TooLarge
+from exactreg.numbers.reading import read_count
+from exactreg.problem.finite_class import BINARY, FiniteClass
+from exactreg.resources import reserve
+
+
+def reserve_table(title: str, rows: int, columns: int) -> None:
+    """Refuse a class before it is built: building takes a few bytes a cell, and Python objects for its edges."""
+    reserve(3 * rows * columns + 150 * rows + 40 * columns, f"the table of {title}")
+
+
+def binary_class(table: np.ndarray, title: str) -> FiniteClass:
+    return FiniteClass.from_codes(BINARY, table, title=title)
+
+
+def bit_vectors(length: int, title: str) -> np.ndarray:
+    """Every binary vector of a length, in lexicographic order."""
+    if length > 62:
+        raise TooLarge(f"{title} would list 2^{length} vectors")
+    reserve_table(title, 2**length, length)
+    return np.indices((2,) * length, np.uint8).reshape(length, 2**length).T
+
+
+def experts(k: int) -> FiniteClass:
+    """Prediction with binary advice from k experts: the contexts are the 2^k advice vectors, in lexicographic order.
+
+    >>> xr.classes.experts(2).codes.tolist()
+    [[0, 0, 1, 1], [0, 1, 0, 1]]
+    """
+    k = read_count(k, "the number of experts", least=1)
+    return binary_class(bit_vectors(k, f"experts({k})").T, f"experts({k})")
+
+
+def cube(n: int) -> FiniteClass:
+    """All 2^n binary functions on n points."""
+    n = read_count(n, "the number of points", least=1)
+    return binary_class(bit_vectors(n, f"cube({n})"), f"cube({n})")
+
+
+def thresholds(n: int) -> FiniteClass:
+    """The n + 1 functions 1{x >= a} on n points, from all zeros to all ones (Example 6.1).
+
+    >>> xr.classes.thresholds(2).codes.tolist()
+    [[0, 0], [0, 1], [1, 1]]
+    """
+    n = read_count(n, "the number of points", least=1)
+    reserve_table(f"thresholds({n})", n + 1, n)
+    return binary_class(np.arange(n) >= np.arange(n, -1, -1)[:, None], f"thresholds({n})")
+
+
+def intervals(n: int) -> FiniteClass:
+    """The indicators of the intervals of n points, with the empty one first."""
+    n = read_count(n, "the number of points", least=1)
+    reserve_table(f"intervals({n})", n * (n + 1) // 2 + 1, n)
+    first, last = (np.append(start, ends)[:, None] for start, ends in zip((1, 0), np.triu_indices(n)))
+    return binary_class((first <= np.arange(n)) & (np.arange(n) <= last), f"intervals({n})")
+
+
+def singletons(n: int) -> FiniteClass:
+    """The indicators of the n points, without the zero function (Example 6.2)."""
+    n = read_count(n, "the number of points", least=1)
+    reserve_table(f"singletons({n})", n, n)
+    return binary_class(np.eye(n, dtype=np.uint8), f"singletons({n})")
