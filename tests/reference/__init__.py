@@ -1,0 +1,1 @@
+"""Slow, literal versions of the definitions. They share no code with the package."""
