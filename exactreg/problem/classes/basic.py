@@ -13,15 +13,34 @@ def reserve_table(title: str, rows: int, columns: int) -> None:
     reserve(3 * rows * columns + 150 * rows + 40 * columns, f"the table of {title}")
 
 
+def reserve_bits(title: str, rows: int, columns: int) -> None:
+    """The same for a class that is built straight into bits."""
+    reserve(3 * rows * ((columns + 7) // 8) + 150 * rows + 40 * columns, f"the table of {title}")
+
+
 def binary_class(table: np.ndarray, title: str) -> FiniteClass:
     return FiniteClass.from_codes(BINARY, table, title=title)
 
 
+def bounded_power(base: int, exponent: int, title: str) -> int:
+    """A count of rows or columns, refused before it is computed if no table could have so many."""
+    if (base.bit_length() - 1) * exponent > 62:
+        raise TooLarge(f"{title} would list {base}^{exponent} vectors")
+    return int(base**exponent)
+
+
+def tensor_power(factor: np.ndarray, d: int, title: str) -> np.ndarray:
+    """The products of one row of a binary table for each of d coordinates."""
+    reserve_table(title, bounded_power(len(factor), d, title), bounded_power(factor.shape[1], d, title))
+    table = np.ones((1, 1), np.uint8)
+    for _ in range(d if factor.size > 1 else 1):
+        table = np.kron(factor.astype(np.uint8), table)
+    return table
+
+
 def bit_vectors(length: int, title: str) -> np.ndarray:
     """Every binary vector of a length, in lexicographic order."""
-    if length > 62:
-        raise TooLarge(f"{title} would list 2^{length} vectors")
-    reserve_table(title, 2**length, length)
+    reserve_table(title, bounded_power(2, length, title), length)
     return np.indices((2,) * length, np.uint8).reshape(length, 2**length).T
 
 
