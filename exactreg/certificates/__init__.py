@@ -1,0 +1,1 @@
+"""Proofs on disk, and a checker that shares no code with the searches."""
