@@ -1,0 +1,167 @@
+"""The deepest shattered tree: Littlestone and sequential fat-shattering dimensions."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from exactreg.dimensions.results import CutShort, Dimension, Json, as_text, of_empty_class
+from exactreg.dimensions.splits import (
+    first_row,
+    label_splits,
+    margin_splits,
+    read_margin,
+    read_rows,
+    require_deterministic,
+    require_two_labels,
+)
+from exactreg.engine.bitset_memo import BUCKETS, CAPACITY, copy_entries, memo_bytes, new_memo
+from exactreg.engine.bitset_trees import is_version_space, key_words, shattered_root, tree_scratch
+from exactreg.engine.bitset_workers import FULL, run
+from exactreg.errors import TooLarge
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.resources import checkpoint, room
+
+_FIRST_BUCKETS, _GROWTH, _COPIED_AT_ONCE = 64, 8, 1 << 16
+_KEPT_BYTES = 1 << 24  # a result that waits to be asked for its witness holds no larger memo
+
+
+def littlestone_dimension(hypotheses: FiniteClass) -> Dimension[int]:
+    """The depth of the deepest complete binary tree of contexts that a deterministic class shatters (Definition 6.1).
+
+    With more than two labels, the two edges out of a node have any two different ones. The witness is the tree: a
+    networkx graph with a `context` on each node, a `label` on each edge and a `hypothesis` at each leaf.
+
+    >>> found = xr.littlestone_dimension(xr.classes.thresholds(7))
+    >>> found.value, found.witness.nodes[found.witness.graph["root"]]
+    (3, {'context': 3})
+    """
+    return TreeSearch(hypotheses).result()
+
+
+def sequential_fat_shattering_dimension(hypotheses: FiniteClass, alpha: Any) -> Dimension[int]:
+    """The depth of the deepest tree of contexts and thresholds s such that on every path some hypothesis is at most
+    s - alpha where the label is 0, and at least s + alpha where it is 1 (Definitions 5.2 and 5.3).
+
+    The witness is a tree as for `littlestone_dimension`, with a `threshold` on each inner node.
+
+    >>> xr.sequential_fat_shattering_dimension(xr.FiniteClass([[0], ["1/3"], ["2/3"], [1]]), "1/6").value
+    2
+    """
+    return TreeSearch(hypotheses, read_margin(alpha)).result()
+
+
+class TreeSearch:
+    """The Littlestone dimension or, given alpha, the sequential fat-shattering dimension of many subclasses of a class.
+
+    What one question proves serves the later ones.
+
+    >>> search = xr.dimensions.TreeSearch(xr.classes.thresholds(7))
+    >>> search.dimension(), search.dimension([0, 1, 2]), search.dimension(0b1111), search.dimension([])
+    (3, 1, 2, -1)
+    """
+
+    def __init__(self, hypotheses: FiniteClass, alpha: Any = None) -> None:
+        self.hypotheses = hypotheses
+        self.alpha = None if alpha is None else read_margin(alpha)
+        if self.alpha is None:
+            require_deterministic(hypotheses, "the Littlestone dimension", "sequential_fat_shattering_dimension")
+            self._kind, self._splits = "littlestone", label_splits(hypotheses)
+        else:
+            require_two_labels(hypotheses, "the sequential fat-shattering dimension")
+            self._kind, self._splits = "sequential-fat", margin_splits(hypotheses, self.alpha)
+        self._separable = self.alpha is None or self._splits.codes is None
+        self._everything = (1 << len(hypotheses)) - 1
+        self._key_words = key_words(len(self._splits.columns))
+        self._memo = new_memo(_FIRST_BUCKETS, self._key_words)
+        self._answers = {0: -1}
+
+    def dimension(self, rows: Any = None) -> int:
+        """The dimension of some rows: positions, a mask, or an integer whose bit h stands for row h."""
+        members = read_rows(rows, self._splits.rows)
+        if members not in self._answers:
+            if len(self._answers) * (self._splits.rows // 7 + 100) > room() // 8:
+                self._answers = {0: -1}
+            shared = self._memo
+            own_memo = members != self._everything and not self._is_version_space(members)
+            if own_memo:
+                self._memo = new_memo(_FIRST_BUCKETS, self._key_words)
+            try:
+                self._answers[members] = self._deepen(members, 0, None)
+            finally:
+                if own_memo:
+                    self._memo = shared
+        return self._answers[members]
+
+    def result(self, at_least: int = 0, at_most: int | None = None) -> Dimension[int]:
+        """The dimension of the whole class with its witness, given bounds on it that are known to hold."""
+        if not self._everything:
+            return of_empty_class(self._kind)
+        depth = self._deepen(self._everything, at_least, at_most)
+        if self._memo.nbytes > _KEPT_BYTES:
+            self._memo = new_memo(_FIRST_BUCKETS, self._key_words)
+        return self._proved(self._everything, depth)
+
+    def _is_version_space(self, members: int) -> bool:
+        splits = self._splits
+        return is_version_space(splits.columns, splits.as_words(members), splits.as_words(self._everything))
+
+    def _deepen(self, members: int, depth: int, at_most: int | None) -> int:
+        ceiling = self._splits.ceiling(members.bit_count()) if at_most is None else at_most
+        words = self._splits.as_words(members)
+        if self._separable and ceiling:
+            depth = max(depth, 1)
+        try:
+            while depth < ceiling and self._root(words, depth + 1) >= 0:
+                depth += 1
+        except TooLarge as error:
+            raise CutShort(error, self._proved(members, depth), ceiling) from None
+        return depth
+
+    def _root(self, words: np.ndarray, depth: int, alone: bool = False) -> int:
+        splits, task = self._splits, f"looking for a shattered tree of depth {depth}"
+        scratch = tree_scratch(*splits.columns.shape, len(splits.sides), depth)
+        while True:
+            worker = partial(shattered_root, splits.columns, splits.sides, self._separable, words, depth, self._memo)
+            outcomes = run(task, worker, scratch, len(splits.sides), alone)
+            if max(outcomes) >= 0 or FULL not in outcomes:
+                return max(outcomes)
+            self._grow(task)
+
+    def _grow(self, task: str) -> None:
+        old, buckets = self._memo, int(self._memo[BUCKETS])
+        larger = buckets * _GROWTH
+        while larger > buckets and memo_bytes(larger + buckets, self._key_words) > room() * 3 // 8:
+            larger //= 2
+        if larger == buckets:
+            old[CAPACITY] = np.iinfo(np.int64).max  # from now on, new answers push out old ones
+            return
+        new = new_memo(larger, self._key_words)
+        for start in range(0, buckets, _COPIED_AT_ONCE):
+            checkpoint(task)
+            copy_entries(old, new, self._key_words, start, min(buckets, start + _COPIED_AT_ONCE))
+        self._memo = new
+
+    def _proved(self, members: int, depth: int) -> Dimension[int]:
+        def evidence() -> Json:
+            # Rows that are no version space must not leave their answers in the memo of the class.
+            search = self if members == self._everything else TreeSearch(self.hypotheses, self.alpha)
+            margin = {} if self.alpha is None else {"alpha": as_text(self.alpha)}
+            return {**margin, "tree": search._tree(members, depth)}
+
+        return Dimension(self._kind, depth, self.hypotheses.contexts, evidence)
+
+    def _tree(self, members: int, depth: int) -> Json:
+        if not depth:
+            return {"hypothesis": first_row(members)}
+        splits = self._splits
+        split = self._root(splits.as_words(members), depth, alone=True)  # one worker always finds the same tree
+        node: Json = {"context": splits.contexts[split]}
+        labels = splits.codes_of(split)
+        if self.alpha is not None:
+            node["threshold"], labels = as_text(splits.threshold(split, self.hypotheses.palette)), [0, 1]
+        parts = splits.parts(split, members)
+        node["children"] = {str(label): self._tree(part, depth - 1) for label, part in zip(labels, parts)}
+        return node
