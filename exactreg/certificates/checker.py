@@ -71,7 +71,7 @@ def _table(rows: Any, needs: str) -> Table:
         _require(len(label_counts) == 1, "the cells differ in their number of labels")
         _require(needs == "deterministic" or len(law) == 2, "this kind of witness is for classes with two labels")
         _require(needs == "real" or 1 in law, "this kind of witness is for deterministic classes")
-        return law[1] if needs == "real" else law.index(1)
+        return law[1] if needs == "real" else law.index(Fraction(1))
 
     label_counts: set[int] = set()
     _require(isinstance(rows, list) and all(isinstance(row, list) for row in rows), "the class must be a list of lists")
