@@ -69,7 +69,9 @@ BOUNDS = (
         assumptions=_MAJORITY,
         also=("Equation 3.6",),
         classes="binary",
-        misprint=Misprint("With two experts and m = 0 one mistake can be forced, whatever the constant.", needs=()),
+        misprint=Misprint(
+            "Printed as a rate for every m, but with two experts and m = 0 one mistake can be forced.", needs=()
+        ),
     ),
     Bound(
         "deterministic_regret_lower",

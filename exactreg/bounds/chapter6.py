@@ -83,7 +83,9 @@ BOUNDS = (
         quantity="regret",
         losses=_ABSOLUTE,
         classes="binary",
-        misprint=Misprint("The regret never exceeds T/2, so it fails for ldim = 3 and T = 1.", needs=()),
+        misprint=Misprint(
+            "Printed as a rate for every T, but the regret never exceeds T/2, however large ldim is.", needs=()
+        ),
     ),
     Bound(
         "littlestone_block_regret",

@@ -190,6 +190,7 @@ BOUNDS = (
             "It ignores the cover's failure: {00, 01} with T = 2 and mass 1/4 on the second point has G = 1 and "
             "regret 0.30.",
             text="log(G)",
+            needs=("T >= 1",),
         ),
     ),
     Bound(
