@@ -18,7 +18,7 @@ from exactreg.numbers.reading import as_fmpq, as_fraction, read_count, read_numb
 
 DEFAULT_DIGITS = 15
 MAX_DIGITS = 10**6
-MAX_EXACT_BITS = 2**23  # of a numerator or a denominator: 2.5 million digits
+MAX_EXACT_BITS = 2**22  # of a numerator or a denominator: 1.26 million digits
 _MAX_MAGNITUDE_BITS = 2**27
 _SPARE_BITS = 2**14  # how far the precision rises beyond what the numbers' own size explains
 
@@ -430,7 +430,7 @@ class Value:
             return _node("Pow", self, exponent)
         if self.fmpq in (0, 1, -1):
             return Value(self.fmpq ** (2 - power.p % 2))
-        if self._size * abs(power) > 2 * MAX_EXACT_BITS and abs(power) > 1:
+        if self._size * abs(power) > 4 * MAX_EXACT_BITS and abs(power) > 1:
             return _node(_long_power, self, exponent)
         if whole:
             return Value(self.fmpq**power.p)

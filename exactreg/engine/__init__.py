@@ -1,0 +1,1 @@
+"""State graphs, sweeps, long integers and searches: arrays in, arrays out."""

@@ -1,0 +1,177 @@
+"""Backup rules on fixed-point rows: the highest limb first, and only that one signed."""
+
+import numpy as np
+from numpy import ndarray
+
+from exactreg.engine.compiled import lean_kernel, step
+from exactreg.engine.limbs import BITS, MASK, multiply_add
+
+ABSOLUTE, BRIER, ZERO_ONE = range(3)
+_HALF = BITS // 2
+
+
+@step
+def _top_sum(after: ndarray, targets: ndarray, shifts: ndarray, move: int, scale: int, lift: int) -> int:
+    total = after[targets[move, 0], 0] + after[targets[move, 1], 0]
+    return total + ((scale - shifts[move, 0, 0] - shifts[move, 1, 0]) << lift) if scale else total
+
+
+@lean_kernel
+def max_of_sums(
+    after: ndarray, offsets: ndarray, targets: ndarray, shifts: ndarray, scale: int, lift: int, out: ndarray
+) -> None:
+    """With two labels, the largest sum of a move's two values.
+
+    Given a scale, the sum also gains (scale - shifts) << lift in its top limb and is halved, rounding down; `out`
+    may then have one limb more. Moves are compared from the top limb down, and only the winner is added up.
+    """
+    width, halve = after.shape[1], 1 if scale else 0
+    for s in range(len(out)):
+        best, stop = np.uint64(offsets[s]), np.uint64(offsets[s + 1])
+        top = _top_sum(after, targets, shifts, best, scale, lift)
+        if width == 1:
+            for move in range(best + np.uint64(1), stop):
+                top = max(top, _top_sum(after, targets, shifts, move, scale, lift))
+            lower = top
+        else:
+            a, b = targets[best, 0], targets[best, 1]
+            for move in range(best + np.uint64(1), stop):
+                rival = _top_sum(after, targets, shifts, move, scale, lift)
+                c, d, lead, limb = targets[move, 0], targets[move, 1], rival - top, 1
+                # The limbs not yet seen change the lead by less than 2.
+                while -2 < lead < 2 and limb < width and (a != c or b != d):
+                    at = np.uint32(limb)
+                    lead = (lead << BITS) + (after[c, at] - after[a, at]) + (after[d, at] - after[b, at])
+                    limb += 1
+                if lead > 0:
+                    a, b, top = c, d, rival
+            total = lower = after[a, width - 1] + after[b, width - 1]
+            for limb in range(width - 2, 0, -1):
+                at = np.uint32(limb)
+                above = after[a, at] + after[b, at] + (total >> BITS)
+                out[s, at + np.uint32(1)] = ((total & MASK) >> halve) | ((above & halve) << (BITS - 1))
+                total = above
+            top += total >> BITS
+            out[s, 1] = ((total & MASK) >> halve) | ((top & halve) << (BITS - 1))
+        out[s, 0] = top >> halve
+        if out.shape[1] > width:
+            out[s, width] = (lower & 1) << (BITS - 1)
+
+
+@step
+def _copy(to: ndarray, i: int, source: ndarray, j: int) -> None:
+    for limb in range(to.shape[1]):
+        to[i, limb] = source[j, limb]
+
+
+@step
+def _clear(to: ndarray, i: int) -> None:
+    for limb in range(to.shape[1]):
+        to[i, limb] = 0
+
+
+@step
+def _add(to: ndarray, i: int, source: ndarray, j: int, times: int) -> None:
+    carry = 0
+    for limb in range(to.shape[1] - 1, 0, -1):
+        at = np.uint32(limb)
+        to[i, at], carry = multiply_add(source[j, at], times, to[i, at] + carry)
+    to[i, 0] += source[j, 0] * times + carry
+
+
+@step
+def _divide(rows: ndarray, i: int, divisor: int) -> None:
+    """Rounds a number that is not negative down; the divisor is below 2^32."""
+    rows[i, 0], rest = divmod(rows[i, 0], divisor)
+    for limb in range(1, rows.shape[1]):
+        high, rest = divmod((rest << _HALF) | (rows[i, limb] >> _HALF), divisor)
+        low, rest = divmod((rest << _HALF) | (rows[i, limb] & ((1 << _HALF) - 1)), divisor)
+        rows[i, limb] = (high << _HALF) | low
+
+
+@step
+def _less(first: ndarray, i: int, second: ndarray, j: int) -> bool:
+    limb = 0
+    while limb < first.shape[1] - 1 and first[i, limb] == second[j, limb]:
+        limb += 1
+    return first[i, limb] < second[j, limb]
+
+
+@step
+def _add_square(rows: ndarray, to: int, i: int) -> None:
+    """The top limb is the integer part. Each pass loses less than 2 in the last place."""
+    width = rows.shape[1]
+    for a in range(width):
+        carry = multiply_add(rows[i, a], rows[i, width - a], 0)[1] if a else 0
+        for limb in range(width - 1, 0, -1):
+            factor = rows[i, limb - a] if limb >= a else 0
+            rows[to, limb], carry = multiply_add(rows[i, a], factor, rows[to, limb] + carry)
+        rows[to, 0] += carry + (0 if a else rows[i, 0] * rows[i, 0])
+
+
+@lean_kernel
+def max_of_rounds(
+    after: ndarray, offsets: ndarray, targets: ndarray, shifts: ndarray,
+    rule: int, unit: ndarray, basis: ndarray, work: ndarray, order: ndarray, out: ndarray,
+) -> None:  # fmt: skip
+    """The largest value of a round, for any number of labels; problem.losses derives the rules.
+
+    `unit` holds a loss of 1, basis[p] a loss of 1 in coordinate p, and `work` has five rows more than there are labels.
+    """
+    labels = targets.shape[1]
+    value, gap, gaps, squares, spare = labels, labels + 1, labels + 2, labels + 3, labels + 4
+    for s in range(len(out)):
+        for move in range(offsets[s], offsets[s + 1]):
+            for y in range(labels):
+                _copy(work, y, after, targets[move, y])
+                for p in range(len(basis)):
+                    _add(work, y, basis, p, -shifts[move, y, p])
+                place = y
+                while place and _less(work, order[place - 1], work, y):
+                    order[place] = order[place - 1]
+                    place -= 1
+                order[place] = y
+            _copy(work, value, work, order[1 if rule == ZERO_ONE else 0])
+            _add(work, value, unit, 0, 1)
+            if rule == ZERO_ONE:
+                if _less(work, value, work, order[0]):
+                    _copy(work, value, work, order[0])
+            else:
+                _clear(work, gaps)
+                _clear(work, squares)
+                support = 1
+                while support < labels:
+                    _copy(work, gap, work, order[0])
+                    _add(work, gap, work, order[support], -1)
+                    _copy(work, spare, work, gaps)
+                    _add(work, spare, unit, 0, 2 if rule == BRIER else 1)
+                    _add(work, spare, work, gap, -support)
+                    if work[spare, 0] < 0:
+                        break
+                    _add(work, gaps, work, gap, 1)
+                    if rule == BRIER:
+                        _add_square(work, squares, gap)
+                    support += 1
+                # value -= (4 (1 + gaps) + gaps^2 - support * squares) / (4 support), without the squares if not Brier
+                _clear(work, spare)
+                if rule == BRIER:
+                    _add_square(work, spare, gaps)
+                    _add(work, spare, work, squares, -support)
+                _add(work, gaps, unit, 0, 1)
+                _add(work, spare, work, gaps, 4)
+                _divide(work, spare, 4 * support)
+                _add(work, value, work, spare, -1)
+            if move == offsets[s] or _less(out, s, work, value):
+                _copy(out, s, work, value)
+
+
+@lean_kernel
+def least_losses(coordinates: ndarray, basis: ndarray, work: ndarray, out: ndarray) -> None:
+    """Minus the least loss in each state."""
+    for s in range(len(out)):
+        for h in range(coordinates.shape[1]):
+            _clear(work, 0)
+            for p in range(len(basis)):
+                _add(work, 0, basis, p, -coordinates[s, h, p])
+            if h == 0 or _less(out, s, work, 0):
+                _copy(out, s, work, 0)

@@ -1,0 +1,136 @@
+"""The arithmetic of losses that add up. A state's value is the regret still to come, less the leader's loss."""
+
+from collections.abc import Callable, Sequence
+from math import lcm
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactreg.engine import fixed_kernels as kernels
+from exactreg.engine.graph import Block, Layers
+from exactreg.engine.limbs import BITS, fixed_rows, join, limbs_for
+from exactreg.engine.sweep import Arithmetic
+
+RULES = {"absolute": kernels.ABSOLUTE, "brier": kernels.BRIER, "zero-one": kernels.ZERO_ONE}
+
+
+class MeanOfTwo(Arithmetic):
+    """Absolute loss with two labels: the largest (1 + V0 + V1) / 2. Each round adds one bit to the values."""
+
+    def __init__(self, scale: int, horizon: int, bits: int | None) -> None:
+        """Losses count in 1 / scale. `bits` after the point are enough; None asks for all."""
+        self._scale, self._lift = scale, self.spare_bits(scale, horizon)
+        self._bits = horizon if bits is None else bits + horizon.bit_length()
+
+    @staticmethod
+    def spare_bits(scale: int, horizon: int) -> int:
+        """How many bits of the top limb are left for the fraction. If that is negative this class does not apply."""
+        return 61 - (scale * (horizon + 2)).bit_length()
+
+    def width(self, left: int) -> int:
+        return 1 + max(0, -((self._lift - min(left, self._bits)) // BITS))
+
+    def finish(self, graph: Layers, t: int, start: int, stop: int, out: np.ndarray) -> None:
+        out[:] = 0
+
+    def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
+        kernels.max_of_sums(after, *block, self._scale, self._lift, out)
+
+    def read(self, row: np.ndarray, left: int) -> tuple[fmpq, fmpq]:
+        point = self._lift + BITS * (len(row) - 1)
+        low = fmpq(join(row.tolist()[::-1]), self._scale << point)
+        return low, low if left <= point else low + fmpq(left, self._scale << point)
+
+
+class Rounds(Arithmetic):
+    """Any rule of `RULES`, any number of labels and of coordinates."""
+
+    def __init__(
+        self, rule: str, labels: int, basis: Sequence[int], scale: int, horizon: int, bits: int | None, halved: bool
+    ) -> None:
+        """Coordinate p counts in basis[p] / scale. With bits=None the sweep is exact, which Brier loss cannot be.
+
+        If the loss is the rule's `halved`, the sweep runs on doubled losses.
+        """
+        self._rule, self._labels, self._coordinates = RULES[rule], labels, len(basis)
+        headroom = (16 * labels * (horizon + 2)).bit_length()
+        if bits is None:
+            # Each round divides by the size of a support, and this unit keeps every such division exact.
+            self._unit = scale * (lcm(*range(1, labels + 1)) ** horizon if rule == "absolute" else 1)
+            self._width, self._error = limbs_for(self._unit.bit_length() + headroom), 0
+        else:
+            # A rounded basis is off by one in the last place, times a coordinate.
+            drift = 4 * len(basis) * min(scale, 2**60) * (horizon + 2)
+            self._width = 1 + limbs_for(bits + (drift * (horizon + 1)).bit_length() + 12)
+            self._unit, self._error = 1 << BITS * (self._width - 1), drift + 2 * self._width * (labels + 1) + 2
+        self._basis = fixed_rows([(self._unit * weight << halved) // scale for weight in basis], self._width)
+        self._unit_row = fixed_rows([self._unit], self._width)
+        self._unit <<= halved
+
+    def width(self, left: int) -> int:
+        return self._width
+
+    def edge_cost(self, left: int) -> float:
+        return 15 + 8 * self._width * (self._width if self._rule == kernels.BRIER else 1)
+
+    def finish_cost(self) -> float:
+        return 1 if self._coordinates == 1 else 100 * self._coordinates * self._width
+
+    def _work(self) -> np.ndarray:
+        return np.empty((self._labels + 5, self._width), np.int64)
+
+    def finish(self, graph: Layers, t: int, start: int, stop: int, out: np.ndarray) -> None:
+        if self._coordinates == 1:
+            out[:] = 0
+        else:
+            kernels.least_losses(graph.coordinates(t, start, stop), self._basis, self._work(), out)
+
+    def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
+        order = np.empty(self._labels, np.int64)
+        kernels.max_of_rounds(after, *block, self._rule, self._unit_row, self._basis, self._work(), order, out)
+
+    def read(self, row: np.ndarray, left: int) -> tuple[fmpq, fmpq]:
+        # Every rule is monotone and commutes with shifts, so the rounds' errors add up and do not grow.
+        number, error = join(row.tolist()[::-1]), self._error * (left + 1)
+        return fmpq(number - error, self._unit), fmpq(number + error, self._unit)
+
+
+class Objects(Arithmetic):
+    """Python objects for numbers, and functions for the rule: for numbers of no fixed size."""
+
+    dtype, threads = object, False
+
+    def __init__(
+        self,
+        final: Callable[[list[list[int]]], Any],
+        move_value: Callable[[list[Any], list[list[int]]], Any],
+        best: Callable[[list[Any]], Any] = max,
+    ) -> None:
+        """final(coordinates) is a last state's value, and move_value(values, shifts) a move's, from its edges'."""
+        self._final, self._move_value, self._best = final, move_value, best
+
+    def width(self, left: int) -> int:
+        return 1
+
+    def row_bytes(self, left: int) -> int:
+        return 200
+
+    def edge_cost(self, left: int) -> float:
+        return 1e6  # a number may be so long that one operation takes milliseconds
+
+    def finish_cost(self) -> float:
+        return 1e5
+
+    def finish(self, graph: Layers, t: int, start: int, stop: int, out: np.ndarray) -> None:
+        for s, coordinates in enumerate(graph.coordinates(t, start, stop).tolist()):
+            out[s, 0] = self._final(coordinates)
+
+    def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
+        for s in range(len(out)):
+            moves = slice(block.offsets[s], block.offsets[s + 1])
+            edges = zip(after[block.targets[moves], 0].tolist(), block.shifts[moves].tolist())
+            out[s, 0] = self._best([self._move_value(values, shifts) for values, shifts in edges])
+
+    def read(self, row: np.ndarray, left: int) -> tuple[Any, Any]:
+        return row[0], row[0]

@@ -1,0 +1,55 @@
+"""Long integers as rows of 60-bit limbs, which leave room in a machine word for a carry."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+BITS = 60
+MASK = (1 << BITS) - 1
+
+
+def limbs_for(bits: int) -> int:
+    return max(1, -(-bits // BITS))
+
+
+def split(number: int, width: int) -> list[int]:
+    """The limbs of an integer, lowest first; the last takes all that is left, with the sign."""
+    if width > 8:
+        half = width // 2
+        return split(number & ((1 << BITS * half) - 1), half) + split(number >> BITS * half, width - half)
+    return [(number >> BITS * place) & MASK for place in range(width - 1)] + [number >> BITS * (width - 1)]
+
+
+def join(limbs: Sequence[int]) -> int:
+    """The integer with these limbs, lowest first."""
+    if len(limbs) > 8:
+        half = len(limbs) // 2
+        return join(limbs[:half]) + (join(limbs[half:]) << BITS * half)
+    number = 0
+    for limb in reversed(limbs):
+        number = (number << BITS) + limb
+    return number
+
+
+def fixed_rows(numbers: Sequence[int], width: int) -> np.ndarray:
+    """Fixed-point rows: the highest limb first."""
+    return np.array([split(number, width)[::-1] for number in numbers], np.int64)
+
+
+@intrinsic
+def multiply_add(_typing: Any, _a: Any, _b: Any, _c: Any) -> Any:
+    """The low limb of a * b + c, and the rest of it, computed in 128 bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide, word = ir.IntType(128), ir.IntType(64)
+        a, b, c = (builder.sext(argument, wide) for argument in arguments)
+        total = builder.add(builder.mul(a, b), c)
+        low = builder.and_(builder.trunc(total, word), word(MASK))
+        high = builder.trunc(builder.ashr(total, wide(BITS)), word)
+        return context.make_tuple(builder, signature.return_type, (low, high))
+
+    return types.UniTuple(types.int64, 2)(types.int64, types.int64, types.int64), generate

@@ -1,0 +1,61 @@
+"""What makes moves, and hypotheses, alike."""
+
+import numpy as np
+
+# Giving up only loses speed, and a class with many hypotheses may have millions of pairs to try.
+_MOST_FAILURES = 2000
+
+
+def move_key(move: np.ndarray, any_label_order: bool) -> tuple[bytes, ...]:
+    edges = [vector.tobytes() for vector in move]
+    return tuple(sorted(edges) if any_label_order else edges)
+
+
+def distinct_moves(vectors: np.ndarray, any_label_order: bool) -> list[int]:
+    """The first of each set of equal moves, and of mirrored ones if the order of the labels does not matter."""
+    first: dict[tuple[bytes, ...], int] = {}
+    for place, move in enumerate(vectors):
+        first.setdefault(move_key(move, any_label_order), place)
+    return list(first.values())
+
+
+def constant_moves(vectors: np.ndarray) -> list[bool]:
+    """Which moves treat all hypotheses alike."""
+    return (vectors == vectors[:, :, :1]).all(axis=(1, 2, 3)).tolist()  # type: ignore[no-any-return]
+
+
+def interchangeable(vectors: np.ndarray, any_label_order: bool) -> list[list[int]]:
+    """Group the hypotheses so that swapping two of a group maps the set of moves onto itself.
+
+    Such a swap renames the adversary's choices and keeps the best loss, so it keeps the value of every state. The
+    swaps generate every permutation of a group, which can therefore be sorted.
+    """
+    moves = {move_key(move, any_label_order) for move in vectors}
+    failures = 0
+
+    def swappable(a: int, b: int) -> bool:
+        for move in vectors[(vectors[:, :, a] != vectors[:, :, b]).any(axis=(1, 2))]:
+            move[:, a], move[:, b] = move[:, b].copy(), move[:, a].copy()
+            if move_key(move, any_label_order) not in moves:
+                return False
+        return True
+
+    groups: list[list[int]] = []
+    by_profile: dict[bytes, list[list[int]]] = {}
+    for h, profile in enumerate(_profiles(vectors)):
+        candidates = by_profile.setdefault(profile.tobytes(), [])
+        for group in candidates if failures < _MOST_FAILURES else ():
+            if swappable(group[0], h):
+                group.append(h)
+                break
+            failures += 1
+        else:
+            groups.append([h])
+            candidates.append(groups[-1])
+    return groups
+
+
+def _profiles(vectors: np.ndarray) -> np.ndarray:
+    """A number for each hypothesis that renaming moves, labels or hypotheses does not change. Overflow is harmless."""
+    totals = vectors.sum(axis=2, keepdims=True)
+    return (vectors * (vectors + 977) * (totals * totals + 1)).sum(axis=(0, 1, 3))

@@ -1,0 +1,156 @@
+"""Games under the losses that add up. A state holds each hypothesis's loss, less the least."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from math import lcm
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactreg.engine.fixed_point import MeanOfTwo, Objects, Rounds
+from exactreg.engine.graph import Graph, Layers
+from exactreg.engine.lattice_graph import LatticeGraph, Shape
+from exactreg.engine.ranked_graphs import ExpertGraph
+from exactreg.engine.subgraph import NearlyOptimal
+from exactreg.engine.sweep import Arithmetic
+from exactreg.games.game import Bounds, Game, Outcome, Plan
+from exactreg.numbers.value import MAX_EXACT_BITS
+from exactreg.problem.losses import BrierLoss, LossFunction
+from exactreg.resources import reserve
+
+_DIGIT_BITS = 32
+_RULES = {"absolute": "absolute", "square": "brier", "brier": "brier", "deterministic-zero-one": "zero-one"}
+_MAX_KERNEL_ROW_BITS = 2**16  # beyond this, flint's fractions are quicker than rows as wide as the last round needs
+
+
+class _TooLong(Exception):
+    """An exact value has outgrown the limit."""
+
+
+@lru_cache(maxsize=32)
+def _scaled_losses(loss: LossFunction, palette: Sequence[Any], labels: int) -> tuple[np.ndarray, int]:
+    """[cell, label]: the losses as integers over one denominator."""
+    losses = [[loss(cell, label) for label in range(labels)] for cell in palette]
+    scale = lcm(*{part.denominator for row in losses for part in row})
+    scaled = [[part.numerator * (scale // part.denominator) for part in row] for row in losses]
+    return np.array(scaled, np.int64 if max(abs(part) for row in scaled for part in row) < 2**62 else object), scale
+
+
+class AdditiveGame(Game):
+    neutral = 0
+
+    @cached_property
+    def _coordinates(self) -> tuple[np.ndarray, list[int], int]:
+        """The vectors, and the loss that one of each coordinate stands for, as numerators and a denominator."""
+        palette, codes = self.table
+        losses, scale = _scaled_losses(self.loss, palette, self.labels)
+        vectors = losses[codes].transpose(0, 2, 1)
+        if losses.dtype != object and max(scale, int(abs(losses).max())) * (self.horizon + 2) < 2**60:
+            return np.ascontiguousarray(vectors[..., None]), [1], scale
+        # Too long for a word, so each loss is split into digits that are added up without carries. Taken about
+        # the middle, with a sign, mirrored losses have opposite digits, and so still cancel.
+        vectors = vectors.astype(object)
+        middle = vectors.min(axis=2, keepdims=True) + vectors.max(axis=2, keepdims=True)
+        places = range(0, max(_DIGIT_BITS + 1, (2 * int(abs(vectors).max())).bit_length()), _DIGIT_BITS)
+        reserve(50 * vectors.size * len(places), "the table of losses")
+
+        def digits(numbers: np.ndarray) -> np.ndarray:
+            parts = [(abs(numbers) >> place & (2**_DIGIT_BITS - 1)).astype(np.int64) for place in places]
+            return np.stack(parts, axis=-1) * np.where(numbers < 0, -1, 1)[..., None]
+
+        return digits(2 * vectors - middle) + digits(middle), [1 << place for place in places], 2 * scale
+
+    @property
+    def vectors(self) -> np.ndarray:
+        return self._coordinates[0]
+
+    def plan(self, every_context: bool, dense: bool = False) -> Plan:
+        graph = None if dense else self._expert_graph()
+        if graph is None:
+            moves = self.needed_moves(every_context) if self.is_free else []
+            shape = Shape(
+                stationary=self.is_free,
+                normalise=True,
+                cap=self.cuts.cap and self.vectors.shape[3] == 1,
+                merge_moves=self.cuts.merge_moves and self.loss.treats_labels_alike and not dense,
+                groups=None if dense else self.groups(self.vectors[moves]),
+            )
+            graph = LatticeGraph(self.vectors, self.machine(moves), self.horizon, shape)
+        return Plan(graph, self.vectors, self._arithmetic)
+
+    def _expert_graph(self) -> Graph | None:
+        """If the columns split the hypotheses in every way, between two losses, however the class was given."""
+        columns, labels, experts, coordinates = self.vectors.shape
+        if not (
+            self.is_free and self.cuts.ranked and self.loss.treats_labels_alike and (labels, coordinates) == (2, 1)
+        ):
+            return None
+        if not 1 < experts <= columns.bit_length() + 1 or len(palette := self.table[0]) != 2 or sum(palette) != 1:
+            return None
+        splits = {(column ^ column[0]).tobytes() for column in self.table[1]} - {bytes(self.table[1][0].nbytes)}
+        if len(splits) < 2 ** (experts - 1) - 1:
+            return None
+        return ExpertGraph(experts, int(self.vectors.min()), int(self.vectors.max()), self.horizon)
+
+    def _arithmetic(self, bits: int | None) -> Arithmetic:
+        _, basis, scale = self._coordinates
+        rule = _RULES[self.loss.name]
+        narrow = len(basis) == 1 and MeanOfTwo.spare_bits(scale, self.horizon) >= 0
+        if rule == "absolute" and self.labels == 2 and narrow and self.cuts.mean_of_two:
+            return MeanOfTwo(scale, self.horizon, bits)
+        if rule == "zero-one" or (rule == "absolute" and bits is not None and bits > self._exact_bits()):
+            bits = None
+        if bits is None and (rule == "brier" or self._exact_bits() > _MAX_KERNEL_ROW_BITS):
+            return Objects(self._final_value, self._move_value)
+        return Rounds(rule, self.labels, basis, scale, self.horizon, bits, halved=self.loss.name == "square")
+
+    def _exact_bits(self) -> int:
+        """Of the denominator, under the losses whose rule is linear."""
+        growth = (lcm(*range(1, self.labels + 1)) - 1).bit_length() if self.loss.name == "absolute" else 0
+        return self._coordinates[2].bit_length() + self.horizon * growth
+
+    def _loss_of(self, coordinates: list[int]) -> Any:
+        _, basis, scale = self._coordinates
+        return fmpq(sum(map(int.__mul__, coordinates, basis)), scale)
+
+    def _final_value(self, coordinates: list[list[int]]) -> Any:
+        return -min(map(self._loss_of, coordinates))
+
+    def _move_value(self, values: list[Any], shifts: list[list[int]]) -> Any:
+        value = self.loss.solve_round([value - self._loss_of(shift) for value, shift in zip(values, shifts)]).value
+        if value.height_bits() > MAX_EXACT_BITS:
+            raise _TooLong
+        return value
+
+    def continuation(self, bounds: Bounds, shift: list[int]) -> Any:
+        low, high = bounds
+        return (low if low == high else (low + high) / 2) - self._loss_of(shift)
+
+    def exact_outcome(self) -> Outcome | None:
+        if not isinstance(self.loss, BrierLoss):
+            return self.outcome(None) if self._exact_bits() <= MAX_EXACT_BITS else None
+        return None if self._will_be_too_long() else self._exact_under_brier()
+
+    def _exact_under_brier(self) -> Outcome | None:
+        graph: Layers = self.plan(every_context=False).graph
+        if self.cuts.prune and graph.most_moves > 1:
+            rough = self._arithmetic(70)
+            graph = NearlyOptimal(graph, rough, self.layers(graph, rough, keep=True))
+        try:
+            return self.swept(graph, self._arithmetic(None))
+        except _TooLong:
+            return None
+
+    def _will_be_too_long(self) -> bool:
+        """Under Brier loss the length of a value doubles with every round, once it has begun to."""
+        horizon, before = 6, MAX_EXACT_BITS
+        while horizon < self.horizon - 6:
+            outcome = self.on(self.schedule.shortened(horizon))._exact_under_brier()
+            if outcome is None:
+                return True
+            length = outcome.bounds[0].height_bits()
+            if length > max(48, 2.5 * before):
+                return length << min(64, self.horizon - horizon) > 1.5 * MAX_EXACT_BITS
+            horizon, before = horizon + max(2, min(8, horizon // 8)), length
+        return False

@@ -1,0 +1,198 @@
+"""What all games share: the cuts of the state space, and the search for enough precision."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from exactreg.engine.graph import Graph, Layers
+from exactreg.engine.sweep import Arithmetic, memory_needed, sweep
+from exactreg.engine.symmetry import constant_moves, distinct_moves, interchangeable
+from exactreg.errors import InvalidInput
+from exactreg.games.schedule import Design, Free, Schedule
+from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for
+from exactreg.problem.finite_class import FiniteClass, first_occurrences
+from exactreg.problem.losses import LossFunction
+from exactreg.resources import largest, out_of_memory, reserve, room
+
+Bounds = tuple[Any, Any]
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """The ways to save work. None changes a value, and the tests switch each off."""
+
+    cap: bool = True  # drop a hypothesis that cannot catch up
+    symmetry: bool = True  # sort interchangeable hypotheses
+    merge_columns: bool = True  # equal and mirrored ones
+    drop_constant: bool = True  # columns on which all hypotheses agree
+    merge_moves: bool = True  # equal ones out of one state
+    ranked: bool = True  # graphs that are computed, not stored
+    lattice: bool = True  # under log loss, merge histories with equal likelihoods
+    types: bool = True  # sum over the types of a design
+    mean_of_two: bool = True  # the kernel for absolute loss with two labels
+    prune: bool = True  # moves and designs that a cheaper bound rules out
+
+
+ALL_CUTS = Cuts()
+
+
+class Plan(NamedTuple):
+    graph: Graph
+    vectors: np.ndarray  # [move, label]: what a round adds to a state of the graph
+    arithmetic: Callable[[int | None], Arithmetic]  # for so many bits, or exact
+
+
+class Outcome(NamedTuple):
+    bounds: Bounds
+    shorter: Callable[[int], Bounds] | None = None  # the same for a shorter horizon, if the pass gave it
+
+
+class Game(ABC):
+    """A class, a loss and a schedule. The engine's value is the regret or, under log loss, its exponential."""
+
+    neutral: int  # the engine's value where the regret is 0
+
+    def __init__(self, hypotheses: FiniteClass, loss: LossFunction, schedule: Schedule, cuts: Cuts) -> None:
+        if not len(hypotheses):
+            raise InvalidInput("the class has no hypothesis, so there is no regret against it")
+        if schedule.horizon and not hypotheses.contexts:
+            raise InvalidInput("the class has no context, so no round can be played")
+        self.hypotheses, self.loss, self.schedule, self.cuts = hypotheses, loss, schedule, cuts
+        self.horizon, self.labels = schedule.horizon, loss.labels(hypotheses)
+        self.is_free = isinstance(schedule, Free)
+
+    def on(self, schedule: Schedule) -> Self:
+        return type(self)(self.hypotheses, self.loss, schedule, self.cuts)
+
+    @cached_property
+    def move_of(self) -> dict[int, int]:
+        return {context: move for move, context in enumerate(self.schedule.contexts)}
+
+    @cached_property
+    def table(self) -> tuple[Sequence[Any], np.ndarray]:
+        """The cells that the schedule can show, and codes[move, hypothesis] for the hypotheses that differ there."""
+        palette, codes = self.hypotheses.palette, self.hypotheses.codes
+        reserve(40 * self.labels * len(codes) * len(self.move_of), "the table of losses")
+        if len(self.move_of) < codes.shape[1]:
+            codes = codes[:, list(self.move_of)]
+            codes = codes[first_occurrences(codes)]
+            if len(palette) > 2:
+                used, renumbered = np.unique(codes, return_inverse=True)
+                palette, codes = tuple(palette[code] for code in used), renumbered.reshape(codes.shape)
+        return palette, codes.T
+
+    @property
+    @abstractmethod
+    def vectors(self) -> np.ndarray:
+        """[move, label, hypothesis, coordinate]: integers that are equal where the losses are."""
+
+    @abstractmethod
+    def plan(self, every_context: bool, dense: bool = False) -> Plan:
+        """With `every_context` a history may also show the contexts that only waste a round.
+
+        In a `dense` graph every state has the moves of `needed_moves`, in order, and no hypotheses are sorted.
+        """
+
+    @abstractmethod
+    def continuation(self, bounds: Bounds, shift: list[int]) -> Any:
+        """What follows a label, for `loss.solve_round`, from the value of the state reached and the edge's shift."""
+
+    @abstractmethod
+    def exact_outcome(self) -> Outcome | None:
+        """None if the exact form is too long."""
+
+    def regret(self, value: Value) -> Value:
+        return value
+
+    def unscaled(self, bounds: Bounds, horizon: int) -> Bounds:
+        return bounds
+
+    # Cuts
+
+    @cached_property
+    def wasteful(self) -> list[bool]:
+        """The moves on which all hypotheses agree. The learner can agree too, so such a round changes nothing, and
+        no state is worth less for having a round more: the adversary gains nothing by it."""
+        if not (self.cuts.drop_constant and self.loss.treats_labels_alike):
+            return [False] * len(self.move_of)
+        return constant_moves(self.vectors)
+
+    def needed_moves(self, every_context: bool) -> list[int]:
+        """In a free game, one of each set of equal moves."""
+        moves = range(len(self.move_of))
+        distinct = distinct_moves(self.vectors, self.loss.treats_labels_alike) if self.cuts.merge_columns else moves
+        return [move for move in distinct if every_context or not self.wasteful[move]]
+
+    def groups(self, moves: np.ndarray) -> list[list[int]] | None:
+        if not (self.is_free and self.cuts.symmetry):
+            return None
+        return interchangeable(moves, self.loss.treats_labels_alike)
+
+    def machine(self, moves: list[int]) -> Any:
+        offered = {self.schedule.contexts[move]: move for move in moves} if self.is_free else self.move_of
+        return self.schedule.machine(offered, self.labels)
+
+    def simplified(self) -> Self | None:
+        """A game of the same value that is no harder, or None if the regret is 0."""
+        if not self.horizon or all(self.wasteful):
+            return None
+        if not isinstance(self.schedule, Design):
+            return self
+        sequence = [context for context in self.schedule.sequence if not self.wasteful[self.move_of[context]]]
+        if self.loss.ignores_order(self.hypotheses):
+            sequence.sort()
+        return self if tuple(sequence) == self.schedule.sequence else self.on(Design(tuple(sequence)))
+
+    # Solving
+
+    def layers(self, graph: Layers, arithmetic: Arithmetic, keep: bool = False) -> list[Any]:
+        """By round: the values of every state if they are kept, else of state 0."""
+        if (need := memory_needed(graph, arithmetic, self.horizon, keep)) > room():
+            what = f"{'a strategy for ' * keep}the game of {self.horizon} rounds"
+            raise out_of_memory(what, need, self._what_would_fit(graph, arithmetic, keep))
+        return [layer if keep else layer[0].copy() for layer in sweep(graph, arithmetic, self.horizon, keep)][::-1]
+
+    def _what_would_fit(self, graph: Layers, arithmetic: Arithmetic, keep: bool) -> str:
+        def fits(horizon: int) -> bool:
+            # Where all rows are as wide as the last round needs, a shorter game has narrower ones.
+            narrower = max(horizon / self.horizon, min(1, 4 / arithmetic.width(0)))
+            return memory_needed(graph.shortened(horizon), arithmetic, horizon, keep) <= room() / narrower
+
+        advice = f"a horizon of about {largest(fits, self.horizon)} would fit"
+        return advice + (", or more if an enclosure will do (digits)" if arithmetic.width(self.horizon) > 5 else "")
+
+    def outcome(self, bits: int | None) -> Outcome:
+        graph, _, make_arithmetic = self.plan(every_context=False)
+        return self.swept(graph, make_arithmetic(bits))
+
+    def swept(self, graph: Layers, arithmetic: Arithmetic) -> Outcome:
+        roots = self.layers(graph, arithmetic)
+
+        def bounds_at(horizon: int) -> Bounds:
+            return self.unscaled(arithmetic.read(roots[self.horizon - horizon], horizon), horizon)
+
+        return Outcome(bounds_at(self.horizon), bounds_at if graph.stationary else None)
+
+    def is_within(self, bounds: Bounds, digits: int) -> bool:
+        low, high = bounds
+        return bool((high - low) * 2 ** (bits_for(digits) - 4) <= abs(low - self.neutral))
+
+    def solve(self, digits: int | None, known: Bounds | None = None) -> tuple[Outcome, int | None]:
+        """The outcome, and the bits that it took: None if it is exact. `known` is an enclosure that may be enough."""
+        game = self.simplified()
+        if game is None:
+            return Outcome((self.neutral,) * 2, lambda _: (self.neutral,) * 2), None
+        if digits is None and (outcome := game.exact_outcome()):
+            return outcome, None
+        bits = bits_for(digits or DEFAULT_DIGITS)
+        outcome = Outcome(known) if known else game.outcome(bits)
+        while not game.is_within(outcome.bounds, digits or DEFAULT_DIGITS):
+            bits *= 2
+            outcome = game.outcome(bits)
+        return outcome, None if outcome.bounds[0] == outcome.bounds[1] else bits

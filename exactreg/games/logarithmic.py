@@ -1,0 +1,143 @@
+"""Games under log loss. A state holds each hypothesis's likelihood, and its value is a Shtarkov sum."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import Any, Self
+
+import numpy as np
+from flint import fmpz
+
+from exactreg.engine.floating import Floats, Likelihoods
+from exactreg.engine.lattice_graph import DEAD, LatticeGraph, OverBudget, Shape
+from exactreg.engine.ranked_graphs import CountGraph
+from exactreg.engine.series import best_binomial_sum
+from exactreg.engine.symmetry import move_key
+from exactreg.engine.type_sums import count_types, sum_over_types
+from exactreg.games.game import Bounds, Game, Outcome, Plan
+from exactreg.games.schedule import Design
+from exactreg.numbers.factors import coprime_base, exponents
+from exactreg.numbers.value import MAX_EXACT_BITS, Value
+from exactreg.problem.cells import law_of
+from exactreg.resources import reserve
+
+# An edge that is looked up in a hash table costs about this many that are computed. The ratio is set higher, so that
+# little is lost when the lattice turns out to merge too few states.
+_LOOKUP_COST = 400
+_MANY_WEIGHTS = 200  # then products seldom coincide, and finding a coprime base is slow
+
+
+@lru_cache(maxsize=32)
+def _scaled_weights(palette: Sequence[Any]) -> tuple[list[int], np.ndarray, int]:
+    """The distinct probabilities as integers over one denominator, and [cell, label] as indices into them."""
+    laws = [law_of(cell) for cell in palette]
+    scale = math.lcm(*{p.denominator for law in laws for p in law})
+    index: dict[int, int] = {}
+    table = [[index.setdefault(p.numerator * (scale // p.denominator), len(index)) for p in law] for law in laws]
+    return list(index), np.array(table), scale
+
+
+class LogGame(Game):
+    neutral = 1
+
+    @cached_property
+    def _weights(self) -> tuple[list[int], np.ndarray, int]:
+        return _scaled_weights(self.table[0])
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        return np.ascontiguousarray(self._weights[1][self.table[1]].transpose(0, 2, 1)[..., None])
+
+    def regret(self, value: Value) -> Value:
+        return value.log()
+
+    def unscaled(self, bounds: Bounds, horizon: int) -> Bounds:
+        denominator = fmpz(self._weights[2]) ** horizon
+        low = bounds[0] / denominator
+        return low, low if bounds[0] == bounds[1] else bounds[1] / denominator
+
+    def continuation(self, bounds: Bounds, shift: list[int]) -> Any:
+        return bounds[0]
+
+    def _exact_bits(self, scale: int) -> int:
+        """Of any sum of likelihoods, since those of one hypothesis add up to 1."""
+        return int(self.horizon * math.log2(scale) * (1 + 1e-12)) + self.vectors.shape[2].bit_length() + 1
+
+    def _floats(self, bases: Sequence[int], highest: int, bits: int | None) -> Floats:
+        return Floats(bases, highest, self._exact_bits(self._weights[2]), bits)
+
+    def simplified(self) -> Self | None:
+        game = super().simplified()
+        if game is self and self.is_free and self.cuts.types and self._weights[2] > 1:
+            moves = self.needed_moves(every_context=False)
+            if len(moves) == 1:
+                return self.on(Design((self.schedule.contexts[moves[0]],) * self.horizon))
+        return game
+
+    def plan(self, every_context: bool, dense: bool = False) -> Plan:
+        moves = self.needed_moves(every_context) if self.is_free else []
+        if not (self.is_free and self.cuts.ranked):
+            return self._lattice_plan(moves, dense)
+        counts = CountGraph(self.vectors[moves], self.horizon)
+        edges = math.comb(self.horizon + len(counts.counted), self.horizon) * len(moves) * self.labels
+        plan = self._lattice_plan_within(edges, moves, dense)
+        weights, base_of = self._weights[0], counts.counted[..., 0].T
+        return plan or Plan(
+            counts,
+            self.vectors,
+            lambda bits: Likelihoods(self._floats(weights, self.horizon, bits), base_of, self.labels),
+        )
+
+    def _lattice_plan_within(self, rival_edges: int, moves: list[int], dense: bool = False) -> Plan | None:
+        """The lattice, if it merges so many states that it beats a method with that many edges."""
+        if self.cuts.lattice and len(self._weights[0]) <= _MANY_WEIGHTS and rival_edges > 200 * _LOOKUP_COST:
+            with suppress(OverBudget):
+                return self._lattice_plan(moves, dense, rival_edges // _LOOKUP_COST)
+        return None
+
+    def _lattice_plan(self, moves: list[int], dense: bool, most_edges: float = math.inf) -> Plan:
+        """A likelihood is its vector of exponents over a coprime base, so that equal ones look the same."""
+        weights, _, scale = self._weights
+        base = coprime_base(filter(None, weights)) or [1]
+        reserve(24 * self.vectors.size * len(base), "the table of likelihoods")
+        table = np.array([exponents(w, base) if w > 1 else [0 if w else DEAD] * len(base) for w in weights])
+        vectors = table[self.vectors[..., 0]]
+        shape = Shape(
+            stationary=self.is_free and scale == 1,
+            normalise=False,
+            merge_moves=self.cuts.merge_moves and not dense,
+            groups=None if dense else self.groups(self.vectors[moves]),
+        )
+        graph = LatticeGraph(vectors, self.machine(moves), self.horizon, shape, most_edges)
+        highest = int(table[table != DEAD].max()) * self.horizon
+        base_of = np.broadcast_to(np.arange(len(base)), vectors.shape[2:])
+        return Plan(graph, vectors, lambda bits: Likelihoods(self._floats(base, highest, bits), base_of, self.labels))
+
+    def exact_outcome(self) -> Outcome | None:
+        return self.outcome(None) if self._exact_bits(self._weights[2]) <= MAX_EXACT_BITS else None
+
+    def outcome(self, bits: int | None) -> Outcome:
+        if not (isinstance(self.schedule, Design) and self.cuts.types):
+            return super().outcome(bits)
+        weights, _, scale = self._weights
+        rounds = self._rounds_by_move(self.schedule)
+        base_of = self.vectors[list(rounds), ..., 0].transpose(2, 0, 1)
+        if bits is None and len(rounds) == 1 and self.labels == 2 and self.horizon > 500:
+            total = best_binomial_sum([(weights[a], weights[b]) for a, b in base_of[:, 0]], self.horizon)
+            return Outcome(self.unscaled((total, total), self.horizon))
+        if plan := self._lattice_plan_within(count_types(list(rounds.values()), self.labels), []):
+            return self.swept(plan.graph, plan.arithmetic(bits))
+        floats = Floats(weights, max(rounds.values()), self._exact_bits(max(scale, self.labels)), bits)
+        return Outcome(self.unscaled(sum_over_types(floats, base_of, list(rounds.values())), self.horizon))
+
+    def _rounds_by_move(self, design: Design) -> Counter[int]:
+        """Renaming the labels of a round does not change the sum, so mirrored columns count as one."""
+        first: dict[Any, int] = {}
+        rounds: Counter[int] = Counter()
+        for context, count in Counter(design.sequence).items():
+            move = self.move_of[context]
+            key = move_key(self.vectors[move], any_label_order=True) if self.cuts.merge_columns else move
+            rounds[first.setdefault(key, move)] += count
+        return rounds

@@ -1,0 +1,159 @@
+"""Which contexts the adversary may show when: any, those of a design, or those of a tree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from exactreg.engine.lattice_graph import Machine
+from exactreg.errors import InvalidInput, brief
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.learner import read_label
+from exactreg.resources import checkpoint
+
+
+@dataclass(frozen=True)
+class Free:
+    """The adversary picks each context as it goes."""
+
+    horizon: int
+    contexts: tuple[int, ...]
+
+    def offers(self, phase: int) -> Sequence[int]:
+        return self.contexts
+
+    def following(self, phase: int, context: int, label: int) -> int:
+        return 0
+
+    def machine(self, move_of: dict[int, int], labels: int) -> Machine:
+        return Machine(
+            np.array([0, len(move_of)]), np.array(list(move_of.values())), np.zeros((len(move_of), labels), int)
+        )
+
+    def shortened(self, horizon: int) -> Free:
+        return Free(horizon, self.contexts)
+
+
+@dataclass(frozen=True)
+class Design:
+    """The phase is the round."""
+
+    sequence: tuple[int, ...]
+
+    @property
+    def horizon(self) -> int:
+        return len(self.sequence)
+
+    @property
+    def contexts(self) -> tuple[int, ...]:
+        return tuple(sorted(set(self.sequence)))
+
+    def offers(self, phase: int) -> Sequence[int]:
+        return self.sequence[phase : phase + 1]
+
+    def following(self, phase: int, context: int, label: int) -> int:
+        return phase + 1
+
+    def machine(self, move_of: dict[int, int], labels: int) -> Machine:
+        phases = np.arange(self.horizon + 1)
+        return Machine(
+            phases, np.array([move_of[x] for x in self.sequence]), phases[1:].repeat(labels).reshape(-1, labels)
+        )
+
+    def shortened(self, horizon: int) -> Design:
+        return Design(self.sequence[:horizon])
+
+
+@dataclass(frozen=True)
+class Branching:
+    """The offers depend on the history: branches[phase][context] is the next phase for each label."""
+
+    horizon: int
+    branches: tuple[dict[int, tuple[int, ...]], ...]
+
+    @property
+    def contexts(self) -> tuple[int, ...]:
+        return tuple(sorted({context for branch in self.branches for context in branch}))
+
+    def offers(self, phase: int) -> Sequence[int]:
+        return list(self.branches[phase])
+
+    def following(self, phase: int, context: int, label: int) -> int:
+        return self.branches[phase][context][label]
+
+    def machine(self, move_of: dict[int, int], labels: int) -> Machine:
+        offered = [move_of[context] for branch in self.branches for context in branch]
+        following = [phases for branch in self.branches for phases in branch.values()]
+        return Machine(np.cumsum([0, *map(len, self.branches)]), np.array(offered), np.array(following))
+
+    def shortened(self, horizon: int) -> Branching:
+        return Branching(horizon, self.branches)
+
+
+Schedule = Free | Design | Branching
+
+
+def root_of(tree: Any) -> Any:
+    import networkx as nx
+
+    if not isinstance(tree, nx.DiGraph) or tree.graph.get("root") not in tree:
+        raise InvalidInput('a tree or an adversary is a networkx DiGraph whose graph["root"] is one of its nodes')
+    return tree.graph["root"]
+
+
+def branches_of(tree: Any, node: Any, hypotheses: FiniteClass, labels: int) -> tuple[int, dict[int, tuple[Any, Any]]]:
+    """A node's context as a position and, for each label on an edge, the child and the edge's attributes."""
+    if tree.nodes[node].get("context") is None:
+        raise InvalidInput(f"node {brief(node)} of the tree has no context")
+    edges: dict[int, tuple[Any, Any]] = {}
+    for _, child, attributes in tree.out_edges(node, data=True):
+        if "label" not in attributes:
+            raise InvalidInput(f"the edge from node {brief(node)} to {brief(child)} has no label")
+        if (label := read_label(attributes["label"], labels)) in edges:
+            raise InvalidInput(f"node {brief(node)} has two edges with the label {label}")
+        edges[label] = child, attributes
+    return hypotheses.position(tree.nodes[node]["context"]), edges
+
+
+def read_tree(
+    tree: Any, hypotheses: FiniteClass, horizon: int | None, possible: Callable[[int, int], int]
+) -> Branching:
+    """A tree of contexts. Its last level may be contexts without edges, or leaves without contexts.
+
+    possible(context, label) is the set of hypotheses, in bits, that allow a label. A branch that none allows may be
+    missing.
+    """
+    import networkx as nx
+
+    root, labels = root_of(tree), hypotheses.labels
+    if not nx.is_directed_acyclic_graph(tree):
+        raise InvalidInput("the tree has a cycle")
+    if horizon is None:
+        depths = nx.single_source_shortest_path_length(tree, root)
+        horizon = max(depth + (tree.nodes[node].get("context") is not None) for node, depth in depths.items())
+    # Phase 1 stands after the end and after a missing branch, where the context no longer matters.
+    branches: list[dict[int, tuple[int, ...]]] = [{}, {}]
+    level = {root: (0, 2 ** len(hypotheses) - 1)}
+    for t in range(horizon):
+        checkpoint("reading the tree", t, horizon)
+        below: dict[Any, tuple[int, int]] = {}
+        for node, (phase, alive) in level.items():
+            context, edges = branches_of(tree, node, hypotheses, labels)
+            following = [1] * labels
+            for label in range(labels) if t + 1 < horizon else ():
+                if not (allowed := alive & possible(context, label)):
+                    continue
+                if label not in edges:
+                    raise InvalidInput(
+                        f"node {brief(node)} has no edge for label {label}, but the tree has depth {horizon}"
+                    )
+                child = edges[label][0]
+                following[label], before = below.get(child, (len(branches), 0))
+                branches += [{}] * (child not in below)
+                below[child] = following[label], before | allowed
+            branches[phase], branches[1] = {context: tuple(following)}, {context: (1,) * labels}
+        level = below
+    return Branching(horizon, tuple(branches))

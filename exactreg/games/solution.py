@@ -1,0 +1,97 @@
+"""The result of a game."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from exactreg.errors import InvalidInput
+from exactreg.games.additive import AdditiveGame
+from exactreg.games.game import ALL_CUTS, Bounds, Cuts, Game, Outcome
+from exactreg.games.logarithmic import LogGame
+from exactreg.games.schedule import Design, Schedule
+from exactreg.games.strategy import Strategy
+from exactreg.numbers.result import Result
+from exactreg.numbers.value import Value, read_digits
+from exactreg.problem.finite_class import Context, FiniteClass
+from exactreg.problem.learner import Learner
+from exactreg.problem.losses import LOG, LossFunction
+
+
+def game_of(hypotheses: FiniteClass, loss: LossFunction, schedule: Schedule, cuts: Cuts = ALL_CUTS) -> Game:
+    return (LogGame if loss == LOG else AdditiveGame)(hypotheses, loss, schedule, cuts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Result):
+    """A game's value, and on demand its optimal strategies. The witness is the optimal adversary."""
+
+    value: Value
+    game: Game
+    _digits: int | None
+    _bits: int | None
+    _is_sum: bool  # the value is the Shtarkov sum, not its logarithm
+    _outcome: Outcome
+
+    @classmethod
+    def of(cls, game: Game, digits: int | None, is_sum: bool = False) -> Any:
+        digits = None if digits is None else read_digits(digits)
+        outcome, bits = game.solve(digits)
+        return cls(_value(game, outcome.bounds, is_sum), game, digits, bits, is_sum, outcome)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_outcome": Outcome(self._outcome.bounds)}
+
+    @property
+    def horizon(self) -> int:
+        return self.game.horizon
+
+    @property
+    def design(self) -> tuple[Context, ...] | None:
+        """The sequence of contexts as it was understood, if the game has one."""
+        schedule, names = self.game.schedule, self.game.hypotheses.contexts
+        return tuple(names[x] for x in schedule.sequence) if isinstance(schedule, Design) else None
+
+    def at_horizon(self, horizon: int) -> Value:
+        """The value of the same sequential game with fewer rounds."""
+        if not self.game.is_free:
+            raise InvalidInput("only a sequential game has values by horizon")
+        if horizon == self.horizon:
+            return self.value
+        known = self._outcome.shorter(horizon) if self._outcome.shorter else None
+        if known is None or known[0] != known[1]:
+            known = self.game.on(self.game.schedule.shortened(horizon)).solve(self._digits, known)[0].bounds
+        return _value(self.game, known, self._is_sum)
+
+    @cached_property
+    def by_horizon(self) -> tuple[Value, ...]:
+        """The values for the horizons 0 .. horizon."""
+        return tuple(self.at_horizon(horizon) for horizon in range(self.horizon + 1))
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        return Strategy(self.game, self._bits)
+
+    def learner(self) -> Learner:
+        """An optimal learner, in exact fractions: under log loss, NML or contextual NML.
+
+        Where the value is an enclosure, the learner is optimal to as many digits.
+        """
+        return self.strategy.learner()
+
+    def adversary(self) -> Any:
+        """An optimal adversary, as a networkx DiGraph in which equal states are merged.
+
+        A node has its `round` and its `context`, which is None at the end; an edge has a `label` and a `probability`.
+        """
+        return self.strategy.adversary()
+
+    @cached_property
+    def witness(self) -> Any:
+        return self.adversary()
+
+
+def _value(game: Game, bounds: Bounds, is_sum: bool) -> Value:
+    value = Value(bounds[0]) if bounds[0] is bounds[1] else Value.between(*bounds)
+    return value if is_sum else game.regret(value)

@@ -1,0 +1,97 @@
+"""The cells of a text file or a spreadsheet, as text."""
+
+import csv
+import io
+import re
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+from exactreg.errors import InvalidInput, unknown
+from exactreg.numbers.reading import looks_like_number
+from exactreg.problem.storage import FilePath, admit_size, read_bytes, read_text
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_DELIMITERS = ",\t; |"
+_SAMPLE_LINES = 40
+
+
+class Row(NamedTuple):
+    number: int  # as an editor or a spreadsheet shows it
+    cells: list[str]
+
+
+class Grid(NamedTuple):
+    rows: list[Row]  # without the blank ones
+    comma_separated: bool
+
+
+def with_decimal_point(cell: str) -> str:
+    return cell.replace(",", ".") if re.fullmatch(r"\s*[+-]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*", cell) else cell
+
+
+def is_number(cell: str) -> bool:
+    return looks_like_number(with_decimal_point(cell))
+
+
+def read_grid(path: FilePath, delimiter: str | None = None, sheet: str | None = None) -> Grid:
+    if Path(path).suffix.lower() in WORKBOOK_SUFFIXES:
+        rows = [Row(number, cells) for number, cells in enumerate(_workbook_cells(path, sheet), start=1)]
+    else:
+        lines = list(io.StringIO(read_text(path), newline=None))
+        delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter) or _likeliest_delimiter(
+            lines
+        )
+        if len(delimiter) != 1:
+            raise InvalidInput(f"the delimiter must be one character, tab or space, not {delimiter!r}")
+        rows = _split(lines, delimiter)
+    return Grid([row for row in rows if any(map(str.strip, row.cells))], delimiter == ",")
+
+
+def _split(lines: list[str], delimiter: str) -> list[Row]:
+    if delimiter == " ":
+        lines = [re.sub(r"[^\S ]", " ", line.strip()) for line in lines]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        return [Row(reader.line_num, cells) for cells in reader]
+    except csv.Error as error:
+        raise InvalidInput(f"row {reader.line_num} cannot be split into cells: {error}") from None
+
+
+def _likeliest_delimiter(lines: list[str]) -> str:
+    """The one that turns the lines into numbers. A general sniffer splits 0,5;0,25 at the commas."""
+    filled = [line for line in lines if line.strip()]
+    sample = [line[:2000] for line in filled[-_SAMPLE_LINES:]]
+
+    def merit(delimiter: str) -> tuple[float, int]:
+        rows = [[cell for cell in row.cells if cell.strip()] for row in _split(sample, delimiter)]
+        # The first cell may be a name, and a line with no number in it a header or a title.
+        numeric = [list(map(is_number, cells)) for cells in rows]
+        return sum(sum(row[1:] or row) / len(row[1:] or row) for row in numeric if any(row)), sum(map(sum, numeric))
+
+    return max(_DELIMITERS, key=merit)
+
+
+def _workbook_cells(path: FilePath, sheet: str | None) -> list[list[str]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        if zipfile.is_zipfile(content):
+            admit_size(sum(part.file_size for part in zipfile.ZipFile(content).infolist()))
+        content.seek(0)
+        book = CalamineWorkbook.from_filelike(content)
+        if sheet is not None and sheet not in book.sheet_names:
+            raise unknown("sheet", sheet, book.sheet_names)
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in ([sheet] if sheet else book.sheet_names)
+        ]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InvalidInput(f"not a workbook that can be read: {error}") from None
+    filled = [each for each in sheets if each.height]
+    if len(filled) > 1:
+        raise InvalidInput(
+            f"several sheets are filled ({', '.join(each.name for each in filled)}); choose with --sheet"
+        )
+    rows = filled[0].to_python(skip_empty_area=False) if filled else []
+    return [[str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row] for row in rows]

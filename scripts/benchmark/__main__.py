@@ -1,0 +1,16 @@
+"""Time exactreg against its targets and its rivals, and print Markdown tables.
+
+python3 scripts/run.py benchmark [section ...]
+
+A section is a module beside this one with a function `run`. The records take long, and run only when named.
+"""
+
+import sys
+from importlib import import_module
+
+SECTIONS = ("games", "start_up")
+
+if __name__ == "__main__":
+    for section in sys.argv[1:] or SECTIONS:
+        print(f"\n### {section}\n\n| work | exactreg | compared with | result | target | |\n|---|---|---|---|---|---|")
+        import_module(f"bench_{section}").run()

@@ -1,0 +1,125 @@
+"""Every way of saving work, switched off, against the brute force and against the engine with all of them on."""
+
+import random
+from dataclasses import fields, replace
+from fractions import Fraction
+from math import comb
+
+import pytest
+
+import exactreg as xr
+from exactreg.engine import slices
+from exactreg.games import logarithmic
+from exactreg.games.game import ALL_CUTS, Cuts
+from exactreg.games.regret import any_context
+from exactreg.games.schedule import Design
+from exactreg.games.solution import Solution, game_of
+from exactreg.games.worst_design import worst_design
+from exactreg.problem.losses import LOSSES
+
+NONE = Cuts(*[False] * len(fields(Cuts)))
+SWITCHED = {field.name: replace(ALL_CUTS, **{field.name: False}) for field in fields(Cuts)}
+SWITCHED["experts-in-the-lattice"] = replace(NONE, cap=True, symmetry=True, merge_moves=True)
+
+
+def smoothed(hypotheses, low):
+    return xr.FiniteClass([[1 - low if cell else low for cell in row] for row in hypotheses.rows])
+
+
+def random_class(seed, size, contexts, scale):
+    generator = random.Random(seed)
+    rows = [[Fraction(generator.randint(0, scale), scale) for _ in range(contexts)] for _ in range(size)]
+    # With a constant, an equal and a mirrored column.
+    return xr.FiniteClass([[*row, Fraction(1, 2), row[0], 1 - row[1]] for row in rows])
+
+
+CLASSES = [
+    xr.classes.experts(3),
+    xr.classes.experts(4),
+    xr.classes.singletons(4),
+    xr.classes.thresholds(3),
+    xr.classes.cube(2),
+    smoothed(xr.classes.experts(3), Fraction(1, 4)),
+    xr.FiniteClass.from_labels([[0, 1, 2], [1, 2, 2], [2, 0, 2], [0, 0, 2]]),
+    random_class(1, 3, 2, 4),
+    random_class(2, 3, 2, 2**61 - 1),
+]
+
+
+def values(cuts):
+    for hypotheses in CLASSES:
+        design = Design(tuple(random.Random(3).choices(range(len(hypotheses.contexts)), k=5)))
+        for name, loss in LOSSES.items():
+            if (name == "square" and hypotheses.labels > 2) or ("zero" in name and not hypotheses.is_deterministic):
+                continue
+            game = game_of(hypotheses, loss, any_context(hypotheses, 4), cuts)
+            yield Solution.of(game, None).by_horizon
+            yield Solution.of(game.on(design), None).value
+            yield worst_design(game.on(any_context(hypotheses, 3)), None).value
+
+
+@pytest.fixture(scope="module")
+def uncut():
+    return list(values(NONE))
+
+
+@pytest.mark.parametrize("cuts", [ALL_CUTS, *SWITCHED.values()], ids=["none", *SWITCHED])
+def test_switching_a_cut_off_changes_no_value(cuts, uncut):
+    assert list(values(cuts)) == uncut
+
+
+def test_the_lattice_of_likelihoods_agrees_where_it_is_chosen(monkeypatch, uncut):
+    monkeypatch.setattr(logarithmic, "_LOOKUP_COST", 1e-9)
+    assert list(values(ALL_CUTS)) == uncut
+
+
+@pytest.mark.parametrize(("experts", "horizon"), [(2, 301), (3, 130), (4, 65), (5, 24), (6, 13), (7, 8)])
+def test_ranked_experts_agree_with_the_stored_graph_in_the_general_kernel(experts, horizon):
+    hypotheses = xr.classes.experts(experts)
+    cuts = replace(ALL_CUTS, ranked=False, mean_of_two=False)
+    stored = Solution.of(game_of(hypotheses, LOSSES["absolute"], any_context(hypotheses, horizon), cuts), None)
+    assert xr.minimax_regret(hypotheses, horizon, loss="absolute").by_horizon == stored.by_horizon
+
+
+def test_small_batches_on_two_threads_give_the_same_values(monkeypatch):
+    hypotheses = xr.FiniteClass([["0.1", "0.7"], ["0.6", "0.2"], ["0.9", "0.4"]])
+
+    def solve():
+        return [
+            xr.contextual_shtarkov_sum(hypotheses, 40).value,
+            xr.shtarkov_sum(hypotheses, {0: 90, 1: 70}).value,
+            xr.minimax_regret(xr.classes.experts(4), 70, loss="absolute").value,
+        ]
+
+    with xr.limits(jobs=1):
+        whole = solve()
+    monkeypatch.setattr(slices, "_BATCH", 20_000)
+    monkeypatch.setattr(slices, "_WORTH_A_THREAD", 1000)
+    with xr.limits(jobs=2):
+        assert solve() == whole
+
+
+@pytest.mark.parametrize("biases", [["1/4", "3/4"], [0, "0.3", "0.31", "0.5", 1], [0, 1], ["0.9", 1]])
+def test_one_long_context_by_binary_splitting(biases):
+    rounds, hypotheses = 600, xr.FiniteClass([[bias] for bias in biases])
+    best = [max(p**k * (1 - p) ** (rounds - k) for (p,) in hypotheses.rows) for k in range(rounds + 1)]
+    truth = sum(comb(rounds, k) * likelihood for k, likelihood in enumerate(best))
+    assert xr.shtarkov_sum(hypotheses, {0: rounds}).value == truth
+    low, high = xr.shtarkov_sum(hypotheses, {0: rounds}, digits=25).value.enclosure(25)
+    assert low <= truth <= high
+
+
+def test_square_loss_is_exact_while_short_and_enclosed_beyond():
+    constants = xr.classes.cube(1)
+    exact = xr.minimax_regret(constants, 16, loss="square").value.rational
+    assert exact.denominator.bit_length() > 30_000
+    long = xr.minimax_regret(constants, 60, loss="square")
+    assert long.value.exact is None
+    assert long.at_horizon(16) == exact
+    low, high = xr.minimax_regret(constants, 60, loss="square", digits=40).at_horizon(16).enclosure(40)
+    assert low <= exact <= high
+
+
+def test_square_loss_stays_exact_where_it_does_not_grow():
+    hypotheses = xr.classes.cube(8)
+    assert xr.fixed_design_regret(hypotheses, range(8), loss="square").value == 2
