@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator
 from functools import cache
 from typing import Any
@@ -21,6 +22,7 @@ from exactreg.resources import checkpoint, reserve, room
 
 _REAL_VALUED = "sequential_fat_shattering_dimension"
 _SHAPE_CELLS = 1 << 18  # larger tables are not kept as keys
+_GREEDY_EFFORT = 100_000  # columns to look at for the tree that an unfinished search leaves
 
 Parts = list[tuple[int, int]]  # labels, each with its rows
 Move = tuple[int, Parts]  # a context, and the children of its node
@@ -56,7 +58,11 @@ def randomized_littlestone_dimension(hypotheses: FiniteClass) -> Dimension[Value
     return _Mistakes(hypotheses, len(hypotheses)).result()
 
 
-class _BestTree:
+def _largest(parts: Parts) -> int:
+    return max(part.bit_count() for _, part in parts)
+
+
+class _BestTree(ABC):
     """Branch and bound over version spaces, held as integers.
 
     A question has a floor: its answer is the value if that is above the floor, else an upper bound that is not.
@@ -72,17 +78,17 @@ class _BestTree:
         self.held = 0
         self.columns: list[Parts] = []
 
+    @abstractmethod
     def ceiling(self, size: int, depth: int) -> Any:
         """No tree on so many rows is better."""
-        raise NotImplementedError
 
+    @abstractmethod
     def combine(self, values: list[Any]) -> tuple[Any, int]:
         """The value of a node whose children may have these falling values, and how many of them it takes."""
-        raise NotImplementedError
 
+    @abstractmethod
     def floor(self, best: Any, others: list[Any]) -> Any:
-        """A value such that a child at or below it, beside the others, can be replaced by any smaller one."""
-        raise NotImplementedError
+        """A value that a child must exceed if, beside children of these values, its node is to beat `best`."""
 
     def present(self, value: Any) -> Any:
         return value
@@ -93,7 +99,9 @@ class _BestTree:
         depth = min(self.horizon, width, max(0, rows - 1))
         if not rows:
             return self._dimension(0 if self.counts_leaves else -1, list)
-        if hypotheses.is_binary and width <= MOST_CONTEXTS:
+        if not depth:
+            value = self.leaf
+        elif hypotheses.is_binary and width <= MOST_CONTEXTS:
             scaled = best_tree_value(hypotheses.bits, width, depth, self.counts_leaves)
             value = scaled if self.counts_leaves else fmpq(scaled, 2 << depth)
         else:
@@ -161,7 +169,11 @@ class _BestTree:
         contexts, keys = [context for context, _ in moves], [self._key(members, depth, size)]
         if size * len(contexts) <= _SHAPE_CELLS:
             # Version spaces with one table have one value, which is what tames classes such as the singletons.
-            keys.append(self._key((size, self.table[np.ix_(contexts, positions(members))].tobytes()), depth, size))
+            keys.append(
+                self._key(
+                    (size, self.table[np.array(contexts, np.intp)[:, None], positions(members)].tobytes()), depth, size
+                )
+            )
             upper, exact = self.known.get(keys[1], (None, False))
             if not want_move and upper is not None and (exact or upper <= floor):
                 self._remember(keys[:1], upper, exact, 0)
@@ -169,7 +181,7 @@ class _BestTree:
         depth = min(depth, len(moves))
         best, chosen, upper = floor, None, self.leaf
         ranked = [(self._promise(parts, depth - 1), context, parts) for context, parts in moves]
-        ranked.sort(key=lambda option: option[0], reverse=True)
+        ranked.sort(key=lambda option: (-option[0], _largest(option[2])))
         for promise, context, parts in ranked:
             if promise > best:
                 promise, taken = yield from self._try(parts, depth - 1, best, contexts)
@@ -217,7 +229,7 @@ class _BestTree:
                 effort -= (len(contexts) * (len(self.hypotheses) // 2000 + 1) + 4) * greedy
                 contexts = [context for context, _ in moves]
                 if greedy:
-                    move = min(moves, key=lambda move: max(part.bit_count() for _, part in move[1]))
+                    move = min(moves, key=lambda move: _largest(move[1]))
                 else:
                     move = self._solve((members, left, -1, contexts))[1]
             if move is None:
@@ -232,9 +244,6 @@ class _BestTree:
                 below = [values[child] for child in children.values()]
                 values[place] = sum(below) if self.counts_leaves else 1 + (sum(below) - 1) / len(below)
         return values[0], nodes
-
-
-_GREEDY_EFFORT = 100_000  # columns looked at
 
 
 class _Cover(_BestTree):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from math import comb
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from exactreg.dimensions.results import CutShort, Dimension, Json
 from exactreg.dimensions.sets import largest_set
 from exactreg.dimensions.splits import FEW_CONTEXTS, label_splits, require_deterministic
 from exactreg.engine.bitset_growth import most_patterns
-from exactreg.engine.bitset_workers import run
+from exactreg.engine.bitset_workers import run, settles_at_once
 from exactreg.errors import TooLarge
 from exactreg.numbers.reading import read_count
 from exactreg.problem.finite_class import FiniteClass
@@ -18,7 +19,7 @@ from exactreg.resources import reserve
 
 
 def growth_function(hypotheses: FiniteClass, points: int) -> Dimension[int]:
-    """The most patterns that a deterministic class shows on `points` contexts, which may repeat (Section 2.2).
+    """The most patterns that a deterministic class shows on `points` contexts, which may repeat (Lemma 2.1).
 
     The witness is a tuple of that many different contexts, or of all if the class has fewer.
 
@@ -28,7 +29,7 @@ def growth_function(hypotheses: FiniteClass, points: int) -> Dimension[int]:
     require_deterministic(hypotheses, "the growth function", "pseudo_dimension or fat_shattering_dimension")
     points, rows, width = read_count(points, "the number of points"), len(hypotheses), len(hypotheses.contexts)
     distinct = list(range(width) if width <= FEW_CONTEXTS else dict.fromkeys(label_splits(hypotheses).contexts))
-    records = [[min(rows, 1), 0]]
+    records: list[Any] = [[min(rows, 1), 0]]
     ceiling = min(rows, hypotheses.labels ** min(points, rows.bit_length()))
 
     def best() -> Dimension[int]:
@@ -36,7 +37,7 @@ def growth_function(hypotheses: FiniteClass, points: int) -> Dimension[int]:
 
         def evidence() -> Json:
             filled = dict.fromkeys([*(distinct[column] for column in columns[:length]), *range(width)])
-            return {"points": points, "contexts": sorted(list(filled)[:points])}
+            return {"points": points, "contexts": sorted(list(filled)[: points if rows else 0])}
 
         # The contexts that fill up a witness may add patterns if the search was cut short.
         if patterns < ceiling and length < points:
@@ -51,13 +52,16 @@ def growth_function(hypotheses: FiniteClass, points: int) -> Dimension[int]:
 
     def worker(control: np.ndarray, fuel: int) -> int:
         record = np.zeros(points + 2, np.int64)
-        records.append(record)  # type: ignore[arg-type]
+        records.append(record)
         return most_patterns(table, hypotheses.labels, points, ceiling, record, control, fuel)
 
     try:
-        if hypotheses.is_binary and len(distinct) > FEW_CONTEXTS:
-            ceiling = _sauer_bound(hypotheses, points, ceiling)
         scratch = 4 * rows * (points + 1 + hypotheses.labels) + 16 * (points + 1) * len(distinct)
+        reserve(scratch, "the search for the most patterns")
+        if settles_at_once(worker):
+            return best()
+        if hypotheses.is_binary:
+            ceiling = _sauer_bound(hypotheses, points, ceiling)
         run(f"looking for the most patterns on {points} contexts", worker, scratch)
     except TooLarge as error:
         raise CutShort(error, best(), ceiling) from None

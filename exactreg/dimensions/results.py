@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -14,6 +14,7 @@ from flint import fmpq
 
 from exactreg.errors import TooLarge
 from exactreg.numbers.reading import as_fmpq, as_fraction
+from exactreg.numbers.result import Result
 from exactreg.problem.finite_class import Context
 from exactreg.resources import budget, spending
 
@@ -37,14 +38,14 @@ class ShatteredSet(NamedTuple):
     thresholds: tuple[Fraction, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Dimension(Generic[Number]):
+@dataclass(frozen=True, eq=False, repr=False)
+class Dimension(Result, Generic[Number]):
     """The answer of a search. The function that returns it describes its `witness`, which is None for a value of -1."""
 
     kind: str
     value: Number
-    _contexts: tuple[Context, ...] = field(repr=False)
-    _evidence: Callable[[], Json] = field(repr=False)
+    _contexts: tuple[Context, ...]
+    _evidence: Callable[[], Json]
 
     @cached_property
     def _json(self) -> Json:
@@ -60,7 +61,7 @@ class Dimension(Generic[Number]):
     @cached_property
     def witness(self) -> Any:
         data = self._json
-        if "tree" in data or "nodes" in data:
+        if "tree" in data or data.get("nodes"):
             return _graph(data, self._contexts)
         if "centre" in data:
             return _star(data, self._contexts)
@@ -125,7 +126,7 @@ class CutShort(TooLarge):
             return self.best.to_json()
 
     @property
-    def witness(self) -> Any:  # type: ignore[override]
+    def witness(self) -> Any:
         self.to_json()
         return self.best.witness
 

@@ -116,7 +116,8 @@ def label_splits(hypotheses: FiniteClass) -> Splits:
 def _binary(hypotheses: FiniteClass) -> Splits:
     rows, width = len(hypotheses), len(hypotheses.contexts)
     if width <= FEW_CONTEXTS:
-        return Splits(rows, *binary_splits(hypotheses.bits, width), range(width))
+        columns, sides = binary_splits(hypotheses.bits, width)
+        return Splits(rows, columns, sides, range(width))
     reserve(3 * width * (rows // 8 + 40), "the columns of the class")
     columns, sides = binary_splits(hypotheses.bits, width)
     # Complement the columns that hold the first row, so that mirrored ones look alike.

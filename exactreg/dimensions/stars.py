@@ -39,7 +39,7 @@ def star_littlestone_dimension(hypotheses: FiniteClass, scale: int) -> Dimension
     The witness is a tree as for `littlestone_dimension`. A leaf has a `star`, whose centre is its `hypothesis`.
 
     >>> [xr.star_littlestone_dimension(xr.classes.intervals(9), scale).value for scale in (3, 4, 9)]
-    [1, 0, -1]
+    [2, 0, -1]
     """
     return StarSearch(hypotheses).star_littlestone(scale)
 

@@ -24,7 +24,8 @@ from exactreg.errors import TooLarge
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint, room
 
-_FIRST_BUCKETS, _GROWTH, _COPIED_AT_ONCE = 64, 8, 1 << 16
+_FIRST_BUCKETS, _MOST_FIRST_BUCKETS, _GROWTH = 64, 1 << 13, 8
+_COPIED_WORDS = 1 << 20  # between checkpoints
 _KEPT_BYTES = 1 << 24  # a result that waits to be asked for its witness holds no larger memo
 
 
@@ -75,7 +76,7 @@ class TreeSearch:
         self._separable = self.alpha is None or self._splits.codes is None
         self._everything = (1 << len(hypotheses)) - 1
         self._key_words = key_words(len(self._splits.columns))
-        self._memo = new_memo(_FIRST_BUCKETS, self._key_words)
+        self._memo = self._new_memo()
         self._answers = {0: -1}
 
     def dimension(self, rows: Any = None) -> int:
@@ -87,7 +88,7 @@ class TreeSearch:
             shared = self._memo
             own_memo = members != self._everything and not self._is_version_space(members)
             if own_memo:
-                self._memo = new_memo(_FIRST_BUCKETS, self._key_words)
+                self._memo = self._new_memo()
             try:
                 self._answers[members] = self._deepen(members, 0, None)
             finally:
@@ -100,9 +101,15 @@ class TreeSearch:
         if not self._everything:
             return of_empty_class(self._kind)
         depth = self._deepen(self._everything, at_least, at_most)
-        if self._memo.nbytes > _KEPT_BYTES:
-            self._memo = new_memo(_FIRST_BUCKETS, self._key_words)
+        if self._memo.nbytes > max(_KEPT_BYTES, 4 * self._splits.columns.nbytes):
+            self._memo = self._new_memo()
         return self._proved(self._everything, depth)
+
+    def _new_memo(self) -> np.ndarray:
+        """Growing the memo restarts a search, so it starts with about the size of the class."""
+        words = min(2 * self._splits.columns.size, room() // 200)
+        buckets = min(words // (self._key_words + 2), _MOST_FIRST_BUCKETS)
+        return new_memo(max(_FIRST_BUCKETS, 1 << buckets.bit_length() >> 1), self._key_words)
 
     def _is_version_space(self, members: int) -> bool:
         splits = self._splits
@@ -122,7 +129,7 @@ class TreeSearch:
 
     def _root(self, words: np.ndarray, depth: int, alone: bool = False) -> int:
         splits, task = self._splits, f"looking for a shattered tree of depth {depth}"
-        scratch = tree_scratch(*splits.columns.shape, len(splits.sides), depth)
+        scratch = tree_scratch(len(splits.columns), len(words), len(splits.sides), depth)
         while True:
             worker = partial(shattered_root, splits.columns, splits.sides, self._separable, words, depth, self._memo)
             outcomes = run(task, worker, scratch, len(splits.sides), alone)
@@ -139,9 +146,10 @@ class TreeSearch:
             old[CAPACITY] = np.iinfo(np.int64).max  # from now on, new answers push out old ones
             return
         new = new_memo(larger, self._key_words)
-        for start in range(0, buckets, _COPIED_AT_ONCE):
+        stride = _COPIED_WORDS // (self._key_words + 2) + 1
+        for start in range(0, buckets, stride):
             checkpoint(task)
-            copy_entries(old, new, self._key_words, start, min(buckets, start + _COPIED_AT_ONCE))
+            copy_entries(old, new, self._key_words, start, min(buckets, start + stride))
         self._memo = new
 
     def _proved(self, members: int, depth: int) -> Dimension[int]:

@@ -20,7 +20,7 @@ from exactreg.engine.bitsets import (
 )
 from exactreg.engine.compiled import kernel, step
 
-_FEW_CELLS = 64  # up to so many cells it pays to look for the smallest, which rules out the most candidates
+_FEW_CELLS = 64  # up to so many cells it pays to start with the smallest, which rule out the most candidates
 
 
 def set_scratch(rows: int, splits: int, size: int, paired: bool) -> int:
@@ -47,6 +47,27 @@ def _sort(splits: np.ndarray, scores: np.ndarray, many: int) -> None:
                 splits[place], scores[place] = splits[place - gap], scores[place - gap]
                 place -= gap
             splits[place], scores[place] = split, score
+
+
+@step
+def _within(table: np.ndarray, start: int, places: np.ndarray, bits: np.ndarray, begin: int, end: int) -> int:
+    """How many rows of a cell, which is never empty, are in the set at table[start:]."""
+    count = popcount(table[at(start + places[at(begin)])] & bits[at(begin)])
+    for piece in range(begin + 1, end):
+        count += popcount(table[at(start + places[at(piece)])] & bits[at(piece)])
+    return count
+
+
+@step
+def _rank(members: np.ndarray, count: int, ranked: np.ndarray) -> None:
+    """List the cells of one level by rising size. Counting ranks has no branch to mispredict, unlike sorting."""
+    for cell in range(count, 2 * count):
+        rank = cell
+        if count <= _FEW_CELLS:
+            rank, own = count, members[cell] * 2 * count + cell
+            for other in range(count, 2 * count):
+                rank += members[at(other)] * 2 * count + other < own
+        ranked[at(rank)] = cell
 
 
 @step
@@ -154,9 +175,9 @@ def shattered_set(
     # A cell is a run of pieces, each a word's place and its bits. Cell i of level l is number 2^l + i.
     pieces = np.empty((2, size * rows + 2), np.int64)
     cells = np.empty((4, 1 << size), np.int64)
-    places, bits, first, last, members, pending = pieces[0], pieces[1], cells[0], cells[1], cells[2], cells[3]
-    frame = np.empty((2, size + 1), np.int64)
-    length, cursor = frame[0], frame[1]
+    places, bits, first, last, members, ranked = pieces[0], pieces[1], cells[0], cells[1], cells[2], cells[3]
+    frame = np.empty((3, size + 1), np.int64)
+    length, cursor, used = frame[0], frame[1], frame[2]
 
     work, nodes, outcome = count * words, 0, NONE
     while outcome == NONE:
@@ -186,7 +207,7 @@ def shattered_set(
                 work += many * rows
                 for half in range(2):
                     dropped += _drop_twins(columns, sides, paired, local[:many], halves[half], spare)
-        if many < size - 1:
+        if many < size - 1 or dropped:
             continue
         _sort(local, scores, many)
 
@@ -210,7 +231,8 @@ def shattered_set(
                     for word in range(start, start + span):
                         table[word] = ~table[word]
 
-        level, length[1], cursor[1] = 1, many, many - size + 2
+        level, length[1], cursor[1], used[1] = 1, many, many - size + 2, span
+        _rank(members, 2, ranked)
         while level:
             cursor[level] -= 1
             if cursor[level] < 0:
@@ -225,42 +247,26 @@ def shattered_set(
                 outcome = PAUSED
                 break
             nodes += 1
-            chosen, low, high = lists[level, cursor[level]], 2 << level, 4 << level
-            end = last[low - 1]
-            for cell in range(low, high):
-                flip = -(cell & 1) if paired else 0
-                start = chosen if paired else chosen + (cell & 1) * span
-                first[at(cell)], total = end, 0
-                for piece in range(first[at(cell >> 1)], last[at(cell >> 1)]):
+            chosen, wanted, end = lists[level, cursor[level]], size - level - 1, used[level]
+            need, source, offset, many = 1 << (wanted - 1), level, cursor[level] + 1, length[level] - cursor[level] - 1
+            # Each new cell thins the candidates as soon as it is made, so that a hopeless choice makes only a few.
+            for turn in range(2 << level, 4 << level):
+                parent = ranked[at(turn >> 1)]
+                cell, begin, total, kept = 2 * parent + (turn & 1), end, 0, 0
+                flip = -(turn & 1) if paired else 0
+                start = chosen if paired else chosen + (turn & 1) * span
+                for piece in range(first[at(parent)], last[at(parent)]):
                     word = places[at(piece)]
                     part = bits[at(piece)] & (table[at(start + word)] ^ flip)
                     places[at(end)], bits[at(end)] = word, part
                     end += part != 0
                     total += popcount(part)
-                last[at(cell)], members[at(cell)], pending[at(cell)] = end, total, total << 32 | cell
-            work += 2 * (end - last[low - 1])
-
-            wanted = size - level - 1
-            need, source, offset, many = 1 << (wanted - 1), level, cursor[level] + 1, length[level] - cursor[level] - 1
-            for turn in range(low, high):
-                cell = turn
-                if low <= _FEW_CELLS:
-                    least = 1 << 62
-                    for other in range(low, high):
-                        least = min(least, pending[at(other)])
-                    cell = least & 0xFFFFFFFF
-                    pending[at(cell)] = 1 << 62
-                begin, end, total, kept = first[at(cell)], last[at(cell)], members[at(cell)], 0
-                work += many * (end - begin)
+                first[at(cell)], last[at(cell)], members[at(cell)] = begin, end, total
+                work += (many + 2) * (end - begin)
                 for place in range(offset, offset + many):
-                    start, ones = lists[at(source), at(place)], 0
-                    for piece in range(begin, end):
-                        ones += popcount(table[at(start + places[at(piece)])] & bits[at(piece)])
-                    zeros = total - ones
-                    if not paired:
-                        zeros = 0
-                        for piece in range(begin, end):
-                            zeros += popcount(table[at(start + span + places[at(piece)])] & bits[at(piece)])
+                    start = lists[at(source), at(place)]
+                    ones = _within(table, start, places, bits, begin, end)
+                    zeros = total - ones if paired else _within(table, start + span, places, bits, begin, end)
                     lists[at(level + 1), at(kept)] = start
                     kept += min(ones, zeros) >= need
                 source, offset, many = level + 1, 0, kept
@@ -268,7 +274,10 @@ def shattered_set(
                     break
             if many >= wanted:
                 level += 1
-                length[level], cursor[level] = many, many - wanted + 1
+                length[level], cursor[level], used[level] = many, many - wanted + 1, end
+                if wanted > 1:
+                    _rank(members, 1 << level, ranked)
+                    work += 2 << level
 
     if outcome >= 0:
         atomic_min(control, LIMIT, outcome)

@@ -2,7 +2,8 @@
 
 Column c is a set of rows; literal 2c + 1 stands for it and 2c for its complement. A split is a pair of disjoint
 literals. A version space is known by the literals that hold all of it, a key that is short and that stays the same
-when the columns are squeezed down to the rows that are left.
+when the columns are squeezed down to the rows that are left. Finding that key takes a pass over the columns, so a
+short key is tried first: the parent's with one literal more.
 """
 
 import numpy as np
@@ -24,6 +25,7 @@ from exactreg.engine.compiled import kernel, step
 _OPEN, _DEEP, _SHALLOW = 0, 1, 2  # what is known of a literal: whether its rows shatter the rest of the tree
 # The fields of a level. BASE is where its columns start in the arena, or -1 while they are the caller's.
 _SIZE, _WORDS, _BASE, _FREE, _COLUMNS, _SPLITS, _CANDIDATES, _CURRENT = range(8)
+_WORTH_A_LOOKUP = 256  # words that counting the columns would read
 
 
 def key_words(columns: int) -> int:
@@ -88,7 +90,7 @@ def shattered_root(
     levels, key_length, claims = depth + 2, (width + 31) >> 5, len(control) - len(sides)
     given = columns.reshape(width * words)
     arena = np.empty(2 * width * words, np.int64)
-    keys = np.zeros(levels * key_length, np.int64)
+    keys = np.zeros(2 * levels * key_length, np.int64)  # of the levels, then their short keys
     frame = np.zeros((levels, 8), np.int64)
     masks = np.empty((levels, words), np.int64)
     live = np.empty((levels, width), np.int32)
@@ -206,6 +208,15 @@ def shattered_root(
                     literal = second
                 if known[level, literal] == _OPEN:
                     words, base, flip = frame[level, _WORDS], frame[level, _BASE], (literal & 1) - 1
+                    if frame[level, _COLUMNS] * words >= _WORTH_A_LOOKUP:
+                        key = (levels + level) * key_length
+                        for word in range(key_length):
+                            keys[key + word] = keys[level * key_length + word]
+                        keys[key + (literal >> 6)] |= 1 << (literal & 63)
+                        lower, upper = recall(memo, keys, key, key_length)
+                        if upper < left - 1 or lower >= left - 1:
+                            known[level, literal] = _DEEP if lower >= left - 1 else _SHALLOW
+                            continue
                     start = max(base, 0) + (literal >> 1) * words
                     for word in range(words):
                         inside = given[start + word] if base < 0 else arena[start + word]
@@ -217,9 +228,6 @@ def shattered_root(
             if level > 1:
                 lower, upper = (left, UNBOUNDED) if verdict == _DEEP else (0, left - 1)
                 remember(memo, keys, level * key_length, key_length, lower, upper)
-                if peek(memo, ENTRIES) > memo[CAPACITY]:
-                    outcome = FULL
-                    break
 
         if level == 1:
             outcome = frame[1, _CURRENT] if verdict == _DEEP else NONE
@@ -227,6 +235,12 @@ def shattered_root(
         # Depth passes to every literal that holds these rows, and its lack to every literal within them.
         level -= 1
         outer = frame[level, _SIZE]
+        if frame[level, _COLUMNS] * frame[level, _WORDS] >= _WORTH_A_LOOKUP:
+            lower, upper = (left, UNBOUNDED) if verdict == _DEEP else (0, left - 1)
+            remember(memo, keys, (levels + level) * key_length, key_length, lower, upper)
+        if peek(memo, ENTRIES) > memo[CAPACITY]:
+            outcome = FULL
+            break
         for place in range(frame[level, _COLUMNS]):
             column = live[at(level), place]
             ones, all_ones = counts[at(level + 1), at(column)], counts[at(level), at(column)]

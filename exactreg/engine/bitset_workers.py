@@ -17,8 +17,7 @@ NONE, PAUSED, FULL = -1, -2, -3
 _ENDLESS = 1 << 62
 _BRIEF_WORK = 1 << 20
 _POLL_SECONDS = 0.1
-_FRESH = np.zeros(16, np.int64)
-_FRESH[LIMIT] = _ENDLESS
+_FIELDS = 16
 
 Worker = Callable[[np.ndarray, int], int]
 
@@ -27,11 +26,13 @@ def run(task: str, worker: Worker, scratch: int, claims: int = 0, alone: bool = 
     """What each worker returned. One holds `scratch` bytes; `claims` zeros for their use end the control array."""
     reserve(scratch, task)
     checkpoint(task)
-    outcome = worker(_control(claims), _BRIEF_WORK)
+    control = _control(claims)
+    outcome = worker(control, _BRIEF_WORK)
     if outcome != PAUSED:
         return [outcome]
+    control[NEXT] = max(0, control[NEXT] - 1)  # the task that was under way is done again
+    control[_FIELDS:] = 0
     jobs = 1 if alone else max(1, min(budget().jobs, room() // (2 * scratch + 1)))
-    control = _control(claims)
     with ThreadPoolExecutor(jobs) as pool:
         try:
             running = [pool.submit(worker, control, _ENDLESS) for _ in range(jobs)]
@@ -43,5 +44,11 @@ def run(task: str, worker: Worker, scratch: int, claims: int = 0, alone: bool = 
     return [future.result() for future in running]
 
 
+def settles_at_once(worker: Worker) -> bool:
+    return worker(_control(0), _BRIEF_WORK) != PAUSED
+
+
 def _control(claims: int) -> np.ndarray:
-    return np.concatenate((_FRESH, np.zeros(claims, np.int64))) if claims else _FRESH.copy()
+    control = np.zeros(_FIELDS + claims, np.int64)
+    control[LIMIT] = _ENDLESS
+    return control

@@ -96,7 +96,7 @@ def squeeze(source: np.ndarray, start: int, mask: np.ndarray, words: int, target
         if filled + length >= 64:
             target[at(place)] = held
             place += 1
-            held = np.int64(np.uint64(piece) >> np.uint64(64 - filled)) if filled else 0
+            held = piece >> (64 - filled) & ((1 << filled) - 1) if filled else 0
         filled = (filled + length) & 63
     if filled:
         target[at(place)] = held
