@@ -11,14 +11,22 @@ _NAMES_BY_MODULE = {
     "resources": "limits",
     "numbers.value": "Value",
     "problem.finite_class": "FiniteClass",
+    "problem.sequential_class": "SequentialClass",
+    "problem.matrix_loss": "Loss",
     "problem.files": "read_class",
     "problem.learner": "Learner",
     "games.regret": "minimax_regret fixed_design_regret",
     "games.worst_design": "worst_design_regret",
     "games.shtarkov": "shtarkov_sum contextual_shtarkov_sum",
     "games.rademacher": "rademacher_complexity sequential_rademacher_complexity",
+    "dimensions": "vc_dimension littlestone_dimension randomized_littlestone_dimension star_number "
+    "star_littlestone_dimension fat_shattering_dimension pseudo_dimension sequential_fat_shattering_dimension "
+    "fat_shattering_profile sequential_fat_shattering_profile growth_function sequential_covering_number "
+    "realization_tree one_inclusion_graph",
+    "evaluation.forced": "forced_regret",
+    "claims.verification": "verify",
 }
-_MODULES = {"classes": "problem.classes", "learners": "learners"}
+_MODULES = {"classes": "problem.classes", "learners": "learners", "bounds": "bounds", "dimensions": "dimensions", "adversaries": "adversaries"}
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = sorted([*_MODULE_OF, *_MODULES])  # noqa: PLE0605

@@ -11,7 +11,7 @@ from exactreg.cli.common import BAD_INPUT, TOO_LARGE_OR_UNDECIDED
 from exactreg.errors import InvalidInput, TooLarge, Undecided
 
 # Each is the function `command` of the module of that name, imported only when it is needed.
-COMMANDS = ("regret",)
+COMMANDS = ("regret", "dimensions", "bound", "verify")
 
 
 class _Commands(click.Group):
@@ -25,9 +25,11 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (InvalidInput, TooLarge, Undecided) as error:
-            kind = {TooLarge: "Too large", Undecided: "Undecided"}.get(type(error), "Error")
+            kind = "Too large" if isinstance(error, TooLarge) else "Undecided" if isinstance(error, Undecided) else "Error"
             click.echo(f"{kind}: {error}", err=True)
             ctx.exit(BAD_INPUT if isinstance(error, InvalidInput) else TOO_LARGE_OR_UNDECIDED)
+        except KeyboardInterrupt:  # click would exit with 1, which here means that a claim is false
+            ctx.exit(128 + signal.SIGINT)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -23,9 +23,10 @@ def file_options(command: Command) -> Command:
     @click.option("--labels", is_flag=True, help="The cells are labels 0, 1, 2, ..., not probabilities.")
     @click.option("--delimiter", help="What separates cells: one character, tab or space.")
     @click.option("--sheet", help="Which sheet of a workbook.")
+    @click.option("--parameter", metavar="e=LOW..HIGH", help="The cells are polynomials in this symbol.")
     @wraps(command)
     def gathered(**options: Any) -> None:
-        layout = {name: options.pop(name) for name in ("header", "names", "labels", "delimiter", "sheet")}
+        layout = {name: options.pop(name) for name in ("header", "names", "labels", "delimiter", "sheet", "parameter")}
         command(layout=layout, **options)
 
     return gathered

@@ -15,7 +15,7 @@ from flint import fmpq
 from exactreg.errors import TooLarge
 from exactreg.numbers.reading import as_fmpq, as_fraction
 from exactreg.numbers.result import Result
-from exactreg.problem.finite_class import Context
+from exactreg.problem.contexts import Context
 from exactreg.resources import budget, spending
 
 if TYPE_CHECKING:

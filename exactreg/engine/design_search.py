@@ -3,7 +3,7 @@
 A prefix is bounded by the game in which the adversary, after playing it, may choose its moves as it goes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,8 +44,14 @@ def first_moves_bounded(moves: int, ignores_order: bool) -> list[int]:
     return sorted({0, *(max(0, moves - last) for last in (1, 2, 3, 4, 6, 8) if ignores_order)})
 
 
-def best_sequences(graph: Layers, arithmetic: Arithmetic, ignores_order: bool, prune: bool) -> list[tuple[int, ...]]:
-    """Sequences of moves of a dense graph, one of which is the best: just one if the arithmetic is exact."""
+def best_sequences(
+    graph: Layers,
+    arithmetic: Arithmetic,
+    read: Callable[[np.ndarray], tuple[Any, Any]],
+    ignores_order: bool,
+    prune: bool,
+) -> list[tuple[int, ...]]:
+    """Sequences of moves of a dense graph, one of which is the best: just one if `read`, which bounds a value, is exact."""
     horizon, moves = graph.horizon, graph.most_moves
     firsts = first_moves_bounded(moves, ignores_order)
     layers = {first: list(sweep(_FromMove(graph, first), arithmetic, horizon, keep=True)) for first in firsts}
@@ -65,11 +71,11 @@ def best_sequences(graph: Layers, arithmetic: Arithmetic, ignores_order: bool, p
             for width, block in zip(widths[horizon - t :], blocks):
                 after, values = values, np.empty((len(block.targets), width), arithmetic.dtype)
                 arithmetic.back_up(after, block, values)
-            yield _Prefix((*prefix.moves, move), blocks, arithmetic.read(values[0], horizon))
+            yield _Prefix((*prefix.moves, move), blocks, read(values[0]))
 
     found: list[_Prefix] = []
     assured = None  # a value that a sequence in `found` is proved to reach
-    stack = [_Prefix((), (), arithmetic.read(layers[0][horizon][0], horizon))]
+    stack = [_Prefix((), (), read(layers[0][horizon][0]))]
     while stack:
         checkpoint("searching the designs")
         prefix = stack.pop()

@@ -81,7 +81,7 @@ def _add(to: ndarray, i: int, source: ndarray, j: int, times: int) -> None:
 
 @step
 def _divide(rows: ndarray, i: int, divisor: int) -> None:
-    """Rounds a number that is not negative down; the divisor is below 2^32."""
+    """Rounds down; the divisor is below 2^32."""
     rows[i, 0], rest = divmod(rows[i, 0], divisor)
     for limb in range(1, rows.shape[1]):
         high, rest = divmod((rest << _HALF) | (rows[i, limb] >> _HALF), divisor)
@@ -109,6 +109,35 @@ def _add_square(rows: ndarray, to: int, i: int) -> None:
         rows[to, 0] += carry + (0 if a else rows[i, 0] * rows[i, 0])
 
 
+@step
+def _following(
+    work: ndarray, y: int, after: ndarray, targets: ndarray, shifts: ndarray, move: int, basis: ndarray
+) -> None:
+    _copy(work, y, after, targets[move, y])
+    for p in range(len(basis)):
+        _add(work, y, basis, p, -shifts[move, y, p])
+
+
+@lean_kernel
+def max_of_corners(
+    after: ndarray, offsets: ndarray, targets: ndarray, shifts: ndarray,
+    laws: ndarray, risks: ndarray, divisor: int, basis: ndarray, work: ndarray, out: ndarray,
+) -> None:  # fmt: skip
+    """The largest (risks[c] + the sum over y of laws[c, y] * what follows y) / divisor."""
+    labels = targets.shape[1]
+    for s in range(len(out)):
+        for move in range(offsets[s], offsets[s + 1]):
+            for y in range(labels):
+                _following(work, y, after, targets, shifts, move, basis)
+            for corner in range(len(laws)):
+                _copy(work, labels, risks, corner)
+                for y in range(labels):
+                    _add(work, labels, work, y, laws[corner, y])
+                if (move == offsets[s] and corner == 0) or _less(out, s, work, labels):
+                    _copy(out, s, work, labels)
+        _divide(out, s, divisor)
+
+
 @lean_kernel
 def max_of_rounds(
     after: ndarray, offsets: ndarray, targets: ndarray, shifts: ndarray,
@@ -123,9 +152,7 @@ def max_of_rounds(
     for s in range(len(out)):
         for move in range(offsets[s], offsets[s + 1]):
             for y in range(labels):
-                _copy(work, y, after, targets[move, y])
-                for p in range(len(basis)):
-                    _add(work, y, basis, p, -shifts[move, y, p])
+                _following(work, y, after, targets, shifts, move, basis)
                 place = y
                 while place and _less(work, order[place - 1], work, y):
                     order[place] = order[place - 1]

@@ -1,8 +1,8 @@
 """The arithmetic of losses that add up. A state's value is the regret still to come, less the leader's loss."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import lcm
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -43,36 +43,36 @@ class MeanOfTwo(Arithmetic):
         return low, low if left <= point else low + fmpq(left, self._scale << point)
 
 
-class Rounds(Arithmetic):
-    """Any rule of `RULES`, any number of labels and of coordinates."""
+class Losses(NamedTuple):
+    """How a graph's coordinates stand for losses: coordinate p counts in basis[p] / scale."""
 
-    def __init__(
-        self, rule: str, labels: int, basis: Sequence[int], scale: int, horizon: int, bits: int | None, halved: bool
-    ) -> None:
-        """Coordinate p counts in basis[p] / scale. With bits=None the sweep is exact, which Brier loss cannot be.
+    labels: int
+    basis: Sequence[int]
+    scale: int
+    largest: int  # that one round adds to a coordinate
 
-        If the loss is the rule's `halved`, the sweep runs on doubled losses.
-        """
-        self._rule, self._labels, self._coordinates = RULES[rule], labels, len(basis)
-        headroom = (16 * labels * (horizon + 2)).bit_length()
-        if bits is None:
-            # Each round divides by the size of a support, and this unit keeps every such division exact.
-            self._unit = scale * (lcm(*range(1, labels + 1)) ** horizon if rule == "absolute" else 1)
-            self._width, self._error = limbs_for(self._unit.bit_length() + headroom), 0
+
+class _FixedRows(Arithmetic):
+    """Rows of one width, for any number of labels and of coordinates."""
+
+    def __init__(self, losses: Losses, horizon: int, exact_unit: int | None, bits: int, reach: int) -> None:
+        """The sweep is exact in multiples of 1 / exact_unit, or right to so many bits. No sum exceeds `reach`."""
+        self._labels, self._coordinates = losses.labels, len(losses.basis)
+        if exact_unit:
+            self._unit, self._error = exact_unit, 0
+            self._width = limbs_for((exact_unit * reach).bit_length())
         else:
             # A rounded basis is off by one in the last place, times a coordinate.
-            drift = 4 * len(basis) * min(scale, 2**60) * (horizon + 2)
+            drift = 4 * self._coordinates * max(1, losses.largest) * (horizon + 2)
             self._width = 1 + limbs_for(bits + (drift * (horizon + 1)).bit_length() + 12)
-            self._unit, self._error = 1 << BITS * (self._width - 1), drift + 2 * self._width * (labels + 1) + 2
-        self._basis = fixed_rows([(self._unit * weight << halved) // scale for weight in basis], self._width)
-        self._unit_row = fixed_rows([self._unit], self._width)
-        self._unit <<= halved
+            self._unit, self._error = 1 << BITS * (self._width - 1), drift + 2 * self._width * (self._labels + 1) + 2
+        self._basis = self._rows([fmpq(weight, losses.scale) for weight in losses.basis])
+
+    def _rows(self, numbers: Sequence[fmpq]) -> np.ndarray:
+        return fixed_rows([int((number * self._unit).floor()) for number in numbers], self._width)
 
     def width(self, left: int) -> int:
         return self._width
-
-    def edge_cost(self, left: int) -> float:
-        return 15 + 8 * self._width * (self._width if self._rule == kernels.BRIER else 1)
 
     def finish_cost(self) -> float:
         return 1 if self._coordinates == 1 else 100 * self._coordinates * self._width
@@ -86,14 +86,52 @@ class Rounds(Arithmetic):
         else:
             kernels.least_losses(graph.coordinates(t, start, stop), self._basis, self._work(), out)
 
-    def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
-        order = np.empty(self._labels, np.int64)
-        kernels.max_of_rounds(after, *block, self._rule, self._unit_row, self._basis, self._work(), order, out)
-
     def read(self, row: np.ndarray, left: int) -> tuple[fmpq, fmpq]:
         # Every rule is monotone and commutes with shifts, so the rounds' errors add up and do not grow.
         number, error = join(row.tolist()[::-1]), self._error * (left + 1)
         return fmpq(number - error, self._unit), fmpq(number + error, self._unit)
+
+
+class Rounds(_FixedRows):
+    """A rule of `RULES`. With bits=None the sweep is exact, which Brier loss cannot be."""
+
+    def __init__(self, rule: str, losses: Losses, horizon: int, growth: int, bits: int | None, halved: bool) -> None:
+        """A round divides by a divisor of `growth`. If the loss is the rule's `halved`, the sweep runs on doubled ones."""
+        doubled = losses._replace(basis=[weight << halved for weight in losses.basis])
+        exact_unit = losses.scale * growth**horizon if bits is None else None
+        super().__init__(doubled, horizon, exact_unit, bits or 0, 16 * losses.labels * (horizon + 2))
+        self._rule, self._one = RULES[rule], self._rows([fmpq(1)])
+        self._unit <<= halved
+
+    def edge_cost(self, left: int) -> float:
+        return 15 + 8 * self._width * (self._width if self._rule == kernels.BRIER else 1)
+
+    def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
+        order = np.empty(self._labels, np.int64)
+        kernels.max_of_rounds(after, *block, self._rule, self._one, self._basis, self._work(), order, out)
+
+
+class Corners(_FixedRows):
+    """The largest of risk + E[following] over some laws, whose probabilities are multiples of 1 / growth."""
+
+    def __init__(
+        self, risks: Mapping[tuple[fmpq, ...], fmpq], losses: Losses, horizon: int, growth: int, bits: int | None
+    ) -> None:
+        exact_unit = (
+            lcm(losses.scale, *(int(risk.q) for risk in risks.values())) * growth**horizon if bits is None else None
+        )
+        most = max(
+            2 * losses.largest * losses.basis[-1] // losses.scale, *(int(abs(risk).ceil()) for risk in risks.values())
+        )
+        super().__init__(losses, horizon, exact_unit, bits or 0, 8 * growth * (most + 1) * (horizon + 2))
+        self._laws, self._growth = np.array([[int(p * growth) for p in law] for law in risks], np.int64), growth
+        self._risks = self._rows([risk * growth for risk in risks.values()])
+
+    def edge_cost(self, left: int) -> float:
+        return 15 + 6 * self._width * len(self._laws)
+
+    def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
+        kernels.max_of_corners(after, *block, self._laws, self._risks, self._growth, self._basis, self._work(), out)
 
 
 class Objects(Arithmetic):

@@ -56,7 +56,8 @@ class LatticeGraph(Graph):
             self._leaders = np.repeat(np.cumsum(sizes) - sizes, sizes)
         live = vectors if shape.normalise else np.where(vectors == DEAD, 0, vectors)
         narrow = 2 * int(np.abs(live).max()) * (horizon + 1) < 2**15 - 1 and vectors.size > 256
-        self._dtype, self._dead = (np.int16, 2**15 - 1) if narrow else (np.int64, DEAD)
+        self._dtype: type = np.int16 if narrow else np.int64
+        self._dead = 2**15 - 1 if narrow else DEAD
         # A round closes a gap by at most the widest spread of losses in one vector.
         self._reach = int((vectors.max(axis=2) - vectors.min(axis=2)).max()) if shape.cap else 0
         self._vectors = self._as_rows(vectors)
@@ -80,7 +81,8 @@ class LatticeGraph(Graph):
         self._targets = np.empty((512, self.labels), np.uint32)
         self._shifts = np.empty((512, self.labels, self._coordinates), np.int64)
         self._states[0] = self._phases[0] = self._offsets[0] = 0
-        row, recent = np.empty(width, self._dtype), np.zeros(1 << (4 * self.most_moves).bit_length(), np.int64)
+        row: np.ndarray = np.empty(width, self._dtype)
+        recent = np.zeros(1 << (4 * self.most_moves).bit_length(), np.int64)
         count, done, longest = 1, 0, max(1, _SLICE_CELLS // (edges * (width + 16)))
         for depth in range(self.horizon):
             end, cap = count, self._cap(depth)

@@ -19,11 +19,6 @@ def distinct_moves(vectors: np.ndarray, any_label_order: bool) -> list[int]:
     return list(first.values())
 
 
-def constant_moves(vectors: np.ndarray) -> list[bool]:
-    """Which moves treat all hypotheses alike."""
-    return (vectors == vectors[:, :, :1]).all(axis=(1, 2, 3)).tolist()  # type: ignore[no-any-return]
-
-
 def interchangeable(vectors: np.ndarray, any_label_order: bool) -> list[list[int]]:
     """Group the hypotheses so that swapping two of a group maps the set of moves onto itself.
 

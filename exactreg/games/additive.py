@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from exactreg.engine.fixed_point import MeanOfTwo, Objects, Rounds
+from exactreg.engine.fixed_point import Corners, Losses, MeanOfTwo, Objects, Rounds
 from exactreg.engine.graph import Graph, Layers
 from exactreg.engine.lattice_graph import LatticeGraph, Shape
 from exactreg.engine.ranked_graphs import ExpertGraph
@@ -16,7 +16,8 @@ from exactreg.engine.subgraph import NearlyOptimal
 from exactreg.engine.sweep import Arithmetic
 from exactreg.games.game import Bounds, Game, Outcome, Plan
 from exactreg.numbers.value import MAX_EXACT_BITS
-from exactreg.problem.losses import BrierLoss, LossFunction
+from exactreg.problem.losses import ABSOLUTE, BrierLoss, LossFunction
+from exactreg.problem.matrix_loss import Loss
 from exactreg.resources import reserve
 
 _DIGIT_BITS = 32
@@ -55,7 +56,7 @@ class AdditiveGame(Game):
         places = range(0, max(_DIGIT_BITS + 1, (2 * int(abs(vectors).max())).bit_length()), _DIGIT_BITS)
         reserve(50 * vectors.size * len(places), "the table of losses")
 
-        def digits(numbers: np.ndarray) -> np.ndarray:
+        def digits(numbers: Any) -> np.ndarray:
             parts = [(abs(numbers) >> place & (2**_DIGIT_BITS - 1)).astype(np.int64) for place in places]
             return np.stack(parts, axis=-1) * np.where(numbers < 0, -1, 1)[..., None]
 
@@ -94,21 +95,38 @@ class AdditiveGame(Game):
         return ExpertGraph(experts, int(self.vectors.min()), int(self.vectors.max()), self.horizon)
 
     def _arithmetic(self, bits: int | None) -> Arithmetic:
-        _, basis, scale = self._coordinates
-        rule = _RULES[self.loss.name]
+        vectors, basis, scale = self._coordinates
         narrow = len(basis) == 1 and MeanOfTwo.spare_bits(scale, self.horizon) >= 0
-        if rule == "absolute" and self.labels == 2 and narrow and self.cuts.mean_of_two:
+        if self.loss == ABSOLUTE and self.labels == 2 and narrow and self.cuts.mean_of_two:
             return MeanOfTwo(scale, self.horizon, bits)
-        if rule == "zero-one" or (rule == "absolute" and bits is not None and bits > self._exact_bits()):
+        curved = isinstance(self.loss, BrierLoss)
+        if bits is not None and not curved and bits > self._exact_bits():
             bits = None
-        if bits is None and (rule == "brier" or self._exact_bits() > _MAX_KERNEL_ROW_BITS):
-            return Objects(self._final_value, self._move_value)
-        return Rounds(rule, self.labels, basis, scale, self.horizon, bits, halved=self.loss.name == "square")
+        losses = Losses(self.labels, basis, scale, int(abs(vectors).max()))
+        if bits is not None or not (curved or self._exact_bits() > _MAX_KERNEL_ROW_BITS):
+            if not isinstance(self.loss, Loss):
+                return Rounds(
+                    _RULES[self.loss.name], losses, self.horizon, self._growth, bits, self.loss.name == "square"
+                )
+            if self._growth < 2**32 and self._growth * (self.loss.steepness(2) + 1) * (self.horizon + 2) < 2**55:
+                return Corners(
+                    {law: risk for law, (risk, _) in self.loss.corners.items()},
+                    losses,
+                    self.horizon,
+                    self._growth,
+                    bits,
+                )
+        return Objects(self._final_value, self._move_value)
+
+    @cached_property
+    def _growth(self) -> int:
+        """The factor by which a round can lengthen the denominators, under the losses whose rule is linear."""
+        if isinstance(self.loss, Loss):
+            return lcm(*(int(p.q) for law in self.loss.corners for p in law))
+        return lcm(*range(1, self.labels + 1)) if self.loss == ABSOLUTE else 1
 
     def _exact_bits(self) -> int:
-        """Of the denominator, under the losses whose rule is linear."""
-        growth = (lcm(*range(1, self.labels + 1)) - 1).bit_length() if self.loss.name == "absolute" else 0
-        return self._coordinates[2].bit_length() + self.horizon * growth
+        return self._coordinates[2].bit_length() + self.horizon * (self._growth - 1).bit_length()
 
     def _loss_of(self, coordinates: list[int]) -> Any:
         _, basis, scale = self._coordinates
@@ -146,7 +164,7 @@ class AdditiveGame(Game):
         """Under Brier loss the length of a value doubles with every round, once it has begun to."""
         horizon, before = 6, MAX_EXACT_BITS
         while horizon < self.horizon - 6:
-            outcome = self.on(self.schedule.shortened(horizon))._exact_under_brier()
+            outcome = self.on(self.posed.shortened(horizon))._exact_under_brier()
             if outcome is None:
                 return True
             length = outcome.bounds[0].height_bits()

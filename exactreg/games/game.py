@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,12 +13,17 @@ import numpy as np
 
 from exactreg.engine.graph import Graph, Layers
 from exactreg.engine.sweep import Arithmetic, memory_needed, sweep
-from exactreg.engine.symmetry import constant_moves, distinct_moves, interchangeable
-from exactreg.errors import InvalidInput
+from exactreg.engine.symmetry import distinct_moves, interchangeable
+from exactreg.errors import InvalidInput, Undecided
 from exactreg.games.schedule import Design, Free, Schedule
+from exactreg.games.unrolling import unroll
+from exactreg.numbers.reading import as_fmpq
 from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for
+from exactreg.problem.cells import is_irrational
 from exactreg.problem.finite_class import FiniteClass, first_occurrences
 from exactreg.problem.losses import LossFunction
+from exactreg.problem.rounding import rounded_cells
+from exactreg.problem.sequential_class import Hypotheses
 from exactreg.resources import largest, out_of_memory, reserve, room
 
 Bounds = tuple[Any, Any]
@@ -56,26 +62,38 @@ class Outcome(NamedTuple):
 class Game(ABC):
     """A class, a loss and a schedule. The engine's value is the regret or, under log loss, its exponential."""
 
-    neutral: int  # the engine's value where the regret is 0
+    hypotheses: FiniteClass  # the class as a table, and `schedule` the columns that it shows when
+    schedule: Schedule
+    neutral: Any  # the engine's value where the regret is 0
 
-    def __init__(self, hypotheses: FiniteClass, loss: LossFunction, schedule: Schedule, cuts: Cuts) -> None:
-        if not len(hypotheses):
+    def __init__(self, source: Hypotheses, loss: LossFunction, posed: Schedule, cuts: Cuts, bits: int = 64) -> None:
+        """Irrational cells are rounded for a value of so many bits."""
+        if not len(source):
             raise InvalidInput("the class has no hypothesis, so there is no regret against it")
-        if schedule.horizon and not hypotheses.contexts:
+        if posed.horizon and not source.contexts:
             raise InvalidInput("the class has no context, so no round can be played")
-        self.hypotheses, self.loss, self.schedule, self.cuts = hypotheses, loss, schedule, cuts
-        self.horizon, self.labels = schedule.horizon, loss.labels(hypotheses)
-        self.is_free = isinstance(schedule, Free)
+        self.source, self.posed, self.loss, self.cuts, self._bits = source, posed, loss, cuts, bits
+        self.horizon, self.labels = posed.horizon, loss.labels(source)
+        if isinstance(source, FiniteClass):
+            self.hypotheses, self.schedule = source, posed
+        else:
+            self.hypotheses, self.schedule = unroll(source, posed, self.labels)
+            loss.check(self.hypotheses)
+        self.is_free = isinstance(self.schedule, Free)
 
     def on(self, schedule: Schedule) -> Self:
-        return type(self)(self.hypotheses, self.loss, schedule, self.cuts)
+        return type(self)(self.source, self.loss, schedule, self.cuts, self._bits)
+
+    def rounded_for(self, bits: int | None) -> Self:
+        same = bits is None or bits == self._bits or self.is_rational
+        return self if same else type(self)(self.source, self.loss, self.posed, self.cuts, bits or 0)
 
     @cached_property
     def move_of(self) -> dict[int, int]:
-        return {context: move for move, context in enumerate(self.schedule.contexts)}
+        return {context: move for move, context in enumerate(self.schedule.columns)}
 
     @cached_property
-    def table(self) -> tuple[Sequence[Any], np.ndarray]:
+    def _exact_table(self) -> tuple[Sequence[Any], np.ndarray]:
         """The cells that the schedule can show, and codes[move, hypothesis] for the hypotheses that differ there."""
         palette, codes = self.hypotheses.palette, self.hypotheses.codes
         reserve(40 * self.labels * len(codes) * len(self.move_of), "the table of losses")
@@ -86,6 +104,23 @@ class Game(ABC):
                 used, renumbered = np.unique(codes, return_inverse=True)
                 palette, codes = tuple(palette[code] for code in used), renumbered.reshape(codes.shape)
         return palette, codes.T
+
+    @cached_property
+    def is_rational(self) -> bool:
+        return self.hypotheses.is_rational or not any(map(is_irrational, self._exact_table[0]))
+
+    @cached_property
+    def _rounded(self) -> tuple[Sequence[Any], Any]:
+        """The cells that the engine gets, and the most by which that can change a round's loss."""
+        if self.is_rational:
+            return self._exact_table[0], 0
+        # Most of the guard bits are given up, so that twelve digits fit one machine word.
+        cells, error = rounded_cells(self._exact_table[0], self._bits - 19 + self.horizon.bit_length(), self.loss)
+        return cells, as_fmpq(error)
+
+    @property
+    def table(self) -> tuple[Sequence[Any], np.ndarray]:
+        return self._rounded[0], self._exact_table[1]
 
     @property
     @abstractmethod
@@ -99,19 +134,25 @@ class Game(ABC):
         In a `dense` graph every state has the moves of `needed_moves`, in order, and no hypotheses are sorted.
         """
 
-    @abstractmethod
     def continuation(self, bounds: Bounds, shift: list[int]) -> Any:
         """What follows a label, for `loss.solve_round`, from the value of the state reached and the edge's shift."""
+        return bounds[0]
 
     @abstractmethod
     def exact_outcome(self) -> Outcome | None:
         """None if the exact form is too long."""
 
-    def regret(self, value: Value) -> Value:
-        return value
+    def value(self, bounds: Bounds, is_sum: bool) -> Any:
+        """The regret, or under log loss the Shtarkov sum if that is asked for."""
+        return Value(bounds[0]) if bounds[0] is bounds[1] else Value.between(*bounds)
 
     def unscaled(self, bounds: Bounds, horizon: int) -> Bounds:
-        return bounds
+        """Bounds on the true value, from those on the engine's."""
+        return (
+            bounds
+            if self.is_rational
+            else (bounds[0] - horizon * self._rounded[1], bounds[1] + horizon * self._rounded[1])
+        )
 
     # Cuts
 
@@ -121,7 +162,8 @@ class Game(ABC):
         no state is worth less for having a round more: the adversary gains nothing by it."""
         if not (self.cuts.drop_constant and self.loss.treats_labels_alike):
             return [False] * len(self.move_of)
-        return constant_moves(self.vectors)
+        codes = self._exact_table[1]
+        return (codes == codes[:, :1]).all(axis=1).tolist()
 
     def needed_moves(self, every_context: bool) -> list[int]:
         """In a free game, one of each set of equal moves."""
@@ -135,7 +177,7 @@ class Game(ABC):
         return interchangeable(moves, self.loss.treats_labels_alike)
 
     def machine(self, moves: list[int]) -> Any:
-        offered = {self.schedule.contexts[move]: move for move in moves} if self.is_free else self.move_of
+        offered = {self.schedule.columns[move]: move for move in moves} if self.is_free else self.move_of
         return self.schedule.machine(offered, self.labels)
 
     def simplified(self) -> Self | None:
@@ -180,19 +222,30 @@ class Game(ABC):
         return Outcome(bounds_at(self.horizon), bounds_at if graph.stationary else None)
 
     def is_within(self, bounds: Bounds, digits: int) -> bool:
+        """Whether the regret and the sum are known well enough to be rounded to so many digits."""
         low, high = bounds
-        return bool((high - low) * 2 ** (bits_for(digits) - 4) <= abs(low - self.neutral))
+        width, size = high - low, abs(low - self.neutral)
+        if width * 2 ** (bits_for(digits) - 4) <= size:
+            return True
+        try:
+            return width * 10 ** (digits + 1) <= size and all(
+                self.value(bounds, s).rounded(digits) for s in (False, True)
+            )
+        except Undecided:
+            return False
 
     def solve(self, digits: int | None, known: Bounds | None = None) -> tuple[Outcome, int | None]:
         """The outcome, and the bits that it took: None if it is exact. `known` is an enclosure that may be enough."""
         game = self.simplified()
         if game is None:
             return Outcome((self.neutral,) * 2, lambda _: (self.neutral,) * 2), None
-        if digits is None and (outcome := game.exact_outcome()):
+        if digits is None and game.is_rational and (outcome := game.exact_outcome()):
             return outcome, None
         bits = bits_for(digits or DEFAULT_DIGITS)
-        outcome = Outcome(known) if known else game.outcome(bits)
-        while not game.is_within(outcome.bounds, digits or DEFAULT_DIGITS):
+        outcome = Outcome(known) if known else game.rounded_for(bits).outcome(bits)
+        # With irrational cells the value may be exactly 0, which no precision shows.
+        most_bits = math.inf if game.is_rational else 16 * bits
+        while not game.is_within(outcome.bounds, digits or DEFAULT_DIGITS) and bits < most_bits:
             bits *= 2
-            outcome = game.outcome(bits)
+            outcome = game.rounded_for(bits).outcome(bits)
         return outcome, None if outcome.bounds[0] == outcome.bounds[1] else bits

@@ -50,16 +50,15 @@ class LogGame(Game):
     def vectors(self) -> np.ndarray:
         return np.ascontiguousarray(self._weights[1][self.table[1]].transpose(0, 2, 1)[..., None])
 
-    def regret(self, value: Value) -> Value:
-        return value.log()
+    def value(self, bounds: Bounds, is_sum: bool) -> Value:
+        total = super().value(bounds, is_sum)
+        return total if is_sum else total.log()
 
     def unscaled(self, bounds: Bounds, horizon: int) -> Bounds:
-        denominator = fmpz(self._weights[2]) ** horizon
+        denominator, drift = fmpz(self._weights[2]) ** horizon, horizon * self._rounded[1]
         low = bounds[0] / denominator
-        return low, low if bounds[0] == bounds[1] else bounds[1] / denominator
-
-    def continuation(self, bounds: Bounds, shift: list[int]) -> Any:
-        return bounds[0]
+        high = low if bounds[0] == bounds[1] else bounds[1] / denominator
+        return (low * (1 - drift), high / (1 - drift)) if drift else (low, high)
 
     def _exact_bits(self, scale: int) -> int:
         """Of any sum of likelihoods, since those of one hypothesis add up to 1."""
@@ -73,7 +72,7 @@ class LogGame(Game):
         if game is self and self.is_free and self.cuts.types and self._weights[2] > 1:
             moves = self.needed_moves(every_context=False)
             if len(moves) == 1:
-                return self.on(Design((self.schedule.contexts[moves[0]],) * self.horizon))
+                return self.on(Design((self.schedule.columns[moves[0]],) * self.horizon))
         return game
 
     def plan(self, every_context: bool, dense: bool = False) -> Plan:

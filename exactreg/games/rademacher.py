@@ -4,18 +4,18 @@ from exactreg.errors import InvalidInput
 from exactreg.games.regret import minimax_regret
 from exactreg.games.solution import Solution
 from exactreg.games.worst_design import worst_design_regret
-from exactreg.problem.finite_class import FiniteClass, require_class
+from exactreg.problem.sequential_class import Hypotheses, require_hypotheses
 
 
-def _real_valued(hypotheses: FiniteClass) -> FiniteClass:
-    if require_class(hypotheses).labels != 2:
+def _real_valued(hypotheses: Hypotheses) -> Hypotheses:
+    if require_hypotheses(hypotheses).labels != 2:
         raise InvalidInput(
             f"Rademacher complexity is for real-valued classes, and this one has {hypotheses.labels} labels"
         )
     return hypotheses
 
 
-def rademacher_complexity(hypotheses: FiniteClass, horizon: int, *, digits: int | None = None) -> Solution:
+def rademacher_complexity(hypotheses: Hypotheses, horizon: int, *, digits: int | None = None) -> Solution:
     """The largest E max_h sum_t sign_t h(x_t) over sequences of contexts, for independent fair signs.
 
     It is a sum, not a mean. The witness is the sequence.
@@ -26,7 +26,7 @@ def rademacher_complexity(hypotheses: FiniteClass, horizon: int, *, digits: int 
     return worst_design_regret(_real_valued(hypotheses), horizon, loss="absolute", digits=digits)
 
 
-def sequential_rademacher_complexity(hypotheses: FiniteClass, horizon: int, *, digits: int | None = None) -> Solution:
+def sequential_rademacher_complexity(hypotheses: Hypotheses, horizon: int, *, digits: int | None = None) -> Solution:
     """The largest E max_h sum_t sign_t h(x_t) where each context may depend on the signs before it.
 
     It is a sum, not a mean. The witness is the tree, in which label 1 stands for the sign +1.

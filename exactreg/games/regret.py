@@ -5,15 +5,15 @@ from typing import Any
 from exactreg.games.schedule import Design, Free
 from exactreg.games.solution import Solution, game_of
 from exactreg.problem.design import read_design, read_horizon
-from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.losses import read_loss
+from exactreg.problem.sequential_class import Hypotheses, require_hypotheses
 
 
-def any_context(hypotheses: FiniteClass, horizon: int) -> Free:
-    return Free(read_horizon(horizon), tuple(range(len(require_class(hypotheses).contexts))))
+def any_context(hypotheses: Hypotheses, horizon: int) -> Free:
+    return Free(read_horizon(horizon), tuple(range(len(require_hypotheses(hypotheses).contexts))))
 
 
-def minimax_regret(hypotheses: FiniteClass, horizon: int, *, loss: Any, digits: int | None = None) -> Solution:
+def minimax_regret(hypotheses: Hypotheses, horizon: int, *, loss: Any, digits: int | None = None) -> Solution:
     """The least worst-case regret when the adversary picks each context and label as it goes.
 
     The witness is the optimal adversary.
@@ -28,7 +28,7 @@ def minimax_regret(hypotheses: FiniteClass, horizon: int, *, loss: Any, digits: 
     return Solution.of(game_of(hypotheses, read_loss(loss, hypotheses), schedule), digits)
 
 
-def fixed_design_regret(hypotheses: FiniteClass, design: Any, *, loss: Any, digits: int | None = None) -> Solution:
+def fixed_design_regret(hypotheses: Hypotheses, design: Any, *, loss: Any, digits: int | None = None) -> Solution:
     """The least worst-case regret when the learner knows the sequence of contexts in advance.
 
     Under log loss, and under absolute loss with two labels, the design may also map contexts to counts. The witness
@@ -39,6 +39,6 @@ def fixed_design_regret(hypotheses: FiniteClass, design: Any, *, loss: Any, digi
 
     Equation (4.5).
     """
-    rule = read_loss(loss, require_class(hypotheses))
+    rule = read_loss(loss, require_hypotheses(hypotheses))
     schedule = Design(read_design(hypotheses, design, order_matters=not rule.ignores_order(hypotheses)))
     return Solution.of(game_of(hypotheses, rule, schedule), digits)

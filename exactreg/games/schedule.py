@@ -10,9 +10,11 @@ import numpy as np
 
 from exactreg.engine.lattice_graph import Machine
 from exactreg.errors import InvalidInput, brief
-from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import read_label
+from exactreg.problem.sequential_class import Hypotheses
 from exactreg.resources import checkpoint
+
+Branch = dict[int, tuple[int, tuple[int, ...]]]
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,13 @@ class Free:
     """The adversary picks each context as it goes."""
 
     horizon: int
-    contexts: tuple[int, ...]
+    columns: tuple[int, ...]
 
     def offers(self, phase: int) -> Sequence[int]:
-        return self.contexts
+        return self.columns
+
+    def column(self, phase: int, context: int) -> int:
+        return context
 
     def following(self, phase: int, context: int, label: int) -> int:
         return 0
@@ -34,7 +39,7 @@ class Free:
         )
 
     def shortened(self, horizon: int) -> Free:
-        return Free(horizon, self.contexts)
+        return Free(horizon, self.columns)
 
 
 @dataclass(frozen=True)
@@ -48,11 +53,14 @@ class Design:
         return len(self.sequence)
 
     @property
-    def contexts(self) -> tuple[int, ...]:
+    def columns(self) -> tuple[int, ...]:
         return tuple(sorted(set(self.sequence)))
 
     def offers(self, phase: int) -> Sequence[int]:
         return self.sequence[phase : phase + 1]
+
+    def column(self, phase: int, context: int) -> int:
+        return context
 
     def following(self, phase: int, context: int, label: int) -> int:
         return phase + 1
@@ -69,24 +77,27 @@ class Design:
 
 @dataclass(frozen=True)
 class Branching:
-    """The offers depend on the history: branches[phase][context] is the next phase for each label."""
+    """The offers depend on the history: branches[phase][context] is its column, and the next phase by label."""
 
     horizon: int
-    branches: tuple[dict[int, tuple[int, ...]], ...]
+    branches: tuple[Branch, ...]
 
     @property
-    def contexts(self) -> tuple[int, ...]:
-        return tuple(sorted({context for branch in self.branches for context in branch}))
+    def columns(self) -> tuple[int, ...]:
+        return tuple(sorted({column for branch in self.branches for column, _ in branch.values()}))
 
     def offers(self, phase: int) -> Sequence[int]:
         return list(self.branches[phase])
 
+    def column(self, phase: int, context: int) -> int:
+        return self.branches[phase][context][0]
+
     def following(self, phase: int, context: int, label: int) -> int:
-        return self.branches[phase][context][label]
+        return self.branches[phase][context][1][label]
 
     def machine(self, move_of: dict[int, int], labels: int) -> Machine:
-        offered = [move_of[context] for branch in self.branches for context in branch]
-        following = [phases for branch in self.branches for phases in branch.values()]
+        offered = [move_of[column] for branch in self.branches for column, _ in branch.values()]
+        following = [phases for branch in self.branches for _, phases in branch.values()]
         return Machine(np.cumsum([0, *map(len, self.branches)]), np.array(offered), np.array(following))
 
     def shortened(self, horizon: int) -> Branching:
@@ -104,7 +115,7 @@ def root_of(tree: Any) -> Any:
     return tree.graph["root"]
 
 
-def branches_of(tree: Any, node: Any, hypotheses: FiniteClass, labels: int) -> tuple[int, dict[int, tuple[Any, Any]]]:
+def branches_of(tree: Any, node: Any, hypotheses: Hypotheses, labels: int) -> tuple[int, dict[int, tuple[Any, Any]]]:
     """A node's context as a position and, for each label on an edge, the child and the edge's attributes."""
     if tree.nodes[node].get("context") is None:
         raise InvalidInput(f"node {brief(node)} of the tree has no context")
@@ -118,9 +129,7 @@ def branches_of(tree: Any, node: Any, hypotheses: FiniteClass, labels: int) -> t
     return hypotheses.position(tree.nodes[node]["context"]), edges
 
 
-def read_tree(
-    tree: Any, hypotheses: FiniteClass, horizon: int | None, possible: Callable[[int, int], int]
-) -> Branching:
+def read_tree(tree: Any, hypotheses: Hypotheses, horizon: int | None, possible: Callable[[int, int], int]) -> Branching:
     """A tree of contexts. Its last level may be contexts without edges, or leaves without contexts.
 
     possible(context, label) is the set of hypotheses, in bits, that allow a label. A branch that none allows may be
@@ -135,7 +144,7 @@ def read_tree(
         depths = nx.single_source_shortest_path_length(tree, root)
         horizon = max(depth + (tree.nodes[node].get("context") is not None) for node, depth in depths.items())
     # Phase 1 stands after the end and after a missing branch, where the context no longer matters.
-    branches: list[dict[int, tuple[int, ...]]] = [{}, {}]
+    branches: list[Branch] = [{}, {}]
     level = {root: (0, 2 ** len(hypotheses) - 1)}
     for t in range(horizon):
         checkpoint("reading the tree", t, horizon)
@@ -154,6 +163,6 @@ def read_tree(
                 following[label], before = below.get(child, (len(branches), 0))
                 branches += [{}] * (child not in below)
                 below[child] = following[label], before | allowed
-            branches[phase], branches[1] = {context: tuple(following)}, {context: (1,) * labels}
+            branches[phase], branches[1] = {context: (context, tuple(following))}, {context: (context, (1,) * labels)}
         level = below
     return Branching(horizon, tuple(branches))

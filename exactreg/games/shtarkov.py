@@ -9,11 +9,12 @@ from exactreg.games.schedule import Design, Schedule, read_tree
 from exactreg.games.solution import Solution, game_of
 from exactreg.problem.cells import law_of
 from exactreg.problem.design import read_design, read_horizon
-from exactreg.problem.finite_class import FiniteClass, require_class
+from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.losses import LOG
+from exactreg.problem.sequential_class import Hypotheses, require_hypotheses
 
 
-def shtarkov_sum(hypotheses: FiniteClass, design: Any, *, digits: int | None = None) -> Solution:
+def shtarkov_sum(hypotheses: Hypotheses, design: Any, *, digits: int | None = None) -> Solution:
     """The sum, over all label sequences of a design, of the largest likelihood that a hypothesis gives it.
 
     The design is a sequence of contexts, or a mapping from contexts to counts. The witness is the adversary that
@@ -24,12 +25,12 @@ def shtarkov_sum(hypotheses: FiniteClass, design: Any, *, digits: int | None = N
 
     Equation (4.10).
     """
-    schedule = Design(read_design(require_class(hypotheses), design, order_matters=False))
+    schedule = Design(read_design(require_hypotheses(hypotheses), design, order_matters=False))
     return Solution.of(game_of(hypotheses, LOG, schedule), digits, is_sum=True)
 
 
 def contextual_shtarkov_sum(
-    hypotheses: FiniteClass, horizon: int | None = None, *, tree: Any = None, digits: int | None = None
+    hypotheses: Hypotheses, horizon: int | None = None, *, tree: Any = None, digits: int | None = None
 ) -> Solution:
     """The Shtarkov sum along the best tree of contexts of a given depth, or along a given tree.
 
@@ -40,10 +41,12 @@ def contextual_shtarkov_sum(
 
     Equation (4.12) and Theorem 4.4.
     """
-    require_class(hypotheses)
+    require_hypotheses(hypotheses)
 
     @cache
     def possible(context: int, label: int) -> int:
+        if not isinstance(hypotheses, FiniteClass):
+            return -1
         return sum(1 << h for h, row in enumerate(hypotheses.rows) if law_of(row[context])[label] != 0)
 
     if tree is not None:

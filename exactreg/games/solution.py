@@ -8,18 +8,22 @@ from typing import Any
 
 from exactreg.errors import InvalidInput
 from exactreg.games.additive import AdditiveGame
-from exactreg.games.game import ALL_CUTS, Bounds, Cuts, Game, Outcome
+from exactreg.games.game import ALL_CUTS, Cuts, Game, Outcome
 from exactreg.games.logarithmic import LogGame
-from exactreg.games.schedule import Design, Schedule
+from exactreg.games.parametric import ParametricGame
+from exactreg.games.schedule import Design, Free, Schedule
 from exactreg.games.strategy import Strategy
 from exactreg.numbers.result import Result
 from exactreg.numbers.value import Value, read_digits
-from exactreg.problem.finite_class import Context, FiniteClass
+from exactreg.problem.contexts import Context
 from exactreg.problem.learner import Learner
 from exactreg.problem.losses import LOG, LossFunction
+from exactreg.problem.sequential_class import Hypotheses
 
 
-def game_of(hypotheses: FiniteClass, loss: LossFunction, schedule: Schedule, cuts: Cuts = ALL_CUTS) -> Game:
+def game_of(hypotheses: Hypotheses, loss: LossFunction, schedule: Schedule, cuts: Cuts = ALL_CUTS) -> Game:
+    if getattr(hypotheses, "parameter", None):
+        return ParametricGame(hypotheses, loss, schedule, cuts)
     return (LogGame if loss == LOG else AdditiveGame)(hypotheses, loss, schedule, cuts)
 
 
@@ -27,7 +31,7 @@ def game_of(hypotheses: FiniteClass, loss: LossFunction, schedule: Schedule, cut
 class Solution(Result):
     """A game's value, and on demand its optimal strategies. The witness is the optimal adversary."""
 
-    value: Value
+    value: Any  # a Value or, for a class with a parameter, a sympy expression
     game: Game
     _digits: int | None
     _bits: int | None
@@ -38,7 +42,7 @@ class Solution(Result):
     def of(cls, game: Game, digits: int | None, is_sum: bool = False) -> Any:
         digits = None if digits is None else read_digits(digits)
         outcome, bits = game.solve(digits)
-        return cls(_value(game, outcome.bounds, is_sum), game, digits, bits, is_sum, outcome)
+        return cls(game.value(outcome.bounds, is_sum), game, digits, bits, is_sum, outcome)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_outcome": Outcome(self._outcome.bounds)}
@@ -50,19 +54,21 @@ class Solution(Result):
     @property
     def design(self) -> tuple[Context, ...] | None:
         """The sequence of contexts as it was understood, if the game has one."""
-        schedule, names = self.game.schedule, self.game.hypotheses.contexts
+        schedule, names = self.game.posed, self.game.source.contexts
         return tuple(names[x] for x in schedule.sequence) if isinstance(schedule, Design) else None
 
     def at_horizon(self, horizon: int) -> Value:
         """The value of the same sequential game with fewer rounds."""
-        if not self.game.is_free:
+        if not isinstance(self.game.posed, Free):
             raise InvalidInput("only a sequential game has values by horizon")
+        if not 0 <= horizon <= self.horizon:
+            raise InvalidInput(f"this game has the horizons 0 to {self.horizon}, not {horizon}")
         if horizon == self.horizon:
             return self.value
         known = self._outcome.shorter(horizon) if self._outcome.shorter else None
         if known is None or known[0] != known[1]:
-            known = self.game.on(self.game.schedule.shortened(horizon)).solve(self._digits, known)[0].bounds
-        return _value(self.game, known, self._is_sum)
+            known = self.game.on(self.game.posed.shortened(horizon)).solve(self._digits, known)[0].bounds
+        return self.game.value(known, self._is_sum)
 
     @cached_property
     def by_horizon(self) -> tuple[Value, ...]:
@@ -90,8 +96,3 @@ class Solution(Result):
     @cached_property
     def witness(self) -> Any:
         return self.adversary()
-
-
-def _value(game: Game, bounds: Bounds, is_sum: bool) -> Value:
-    value = Value(bounds[0]) if bounds[0] is bounds[1] else Value.between(*bounds)
-    return value if is_sum else game.regret(value)

@@ -28,7 +28,7 @@ class Position(NamedTuple):
 
 class Strategy:
     def __init__(self, game: Game, bits: int | None) -> None:
-        self.game, self._bits = game, bits
+        self.game, self._bits = game.rounded_for(bits), bits
         self.play = lru_cache(maxsize=4096)(self._play)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -45,7 +45,7 @@ class Strategy:
         (graph, vectors, _), arithmetic, layers = self.solved
         game, (t, phase, place) = self.game, position
         following, positions = [], []
-        for label, vector in enumerate(vectors[game.move_of[context]]):
+        for label, vector in enumerate(vectors[game.move_of[game.schedule.column(phase, context)]]):
             next_phase = game.schedule.following(phase, context, label)
             reached, shift = graph.follow(t, place or graph.origin(), vector, next_phase)
             following.append(
@@ -58,10 +58,10 @@ class Strategy:
         return OptimalLearner(self, Position(0, 0, None))
 
     def best_rounds(self) -> Iterator[tuple[Position, int, Round, list[Position]]]:
-        """Round by round, every position that the optimal adversary can reach, with its context and what `play` gives."""
+        """Round by round, each position that the optimal adversary reaches, its context, and what `play` gives."""
         game, seen = self.game, 0
         level = [Position(0, 0, None)]
-        contexts = game.schedule.contexts
+        contexts = game.schedule.columns
         free = (
             [contexts[move] for move in game.needed_moves(every_context=True)] if game.is_free and game.horizon else []
         )
@@ -86,7 +86,7 @@ class Strategy:
         for position, context, solution, children in self.best_rounds():
             nodes = nodes_of.pop(position)
             for node in nodes:
-                graph.nodes[node]["context"] = self.game.hypotheses.contexts[context]
+                graph.nodes[node]["context"] = self.game.source.contexts[context]
             for label, (child, probability) in enumerate(zip(children, solution.law)):
                 if not probability and self.game.loss == LOG:
                     continue
@@ -109,11 +109,11 @@ class OptimalLearner(Learner):
 
     def _round(self, context: Any) -> tuple[Round, list[Position]]:
         game = self.strategy.game
-        column = game.hypotheses.position(context)
+        column = game.source.position(context)
         if self.position.round == game.horizon:
             raise InvalidInput(f"this learner is for {game.horizon} rounds, and all have been played")
         if not game.is_free and column not in (offers := game.schedule.offers(self.position.phase)):
-            expected = brief(game.hypotheses.contexts[offers[0]])
+            expected = brief(game.source.contexts[offers[0]])
             raise InvalidInput(f"round {self.position.round + 1} has the context {expected}, not {brief(context)}")
         return self.strategy.play(self.position, column)
 

@@ -1,19 +1,22 @@
 """The design on which the fixed-design regret is largest."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 from exactreg.engine.design_search import best_sequences, first_moves_bounded
 from exactreg.engine.sweep import memory_needed
+from exactreg.errors import InvalidInput
 from exactreg.games.game import Game
 from exactreg.games.regret import any_context
 from exactreg.games.schedule import Design
 from exactreg.games.solution import Solution, game_of
-from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for, read_digits
-from exactreg.problem.finite_class import FiniteClass
+from exactreg.numbers.value import DEFAULT_DIGITS, bits_for, read_digits
 from exactreg.problem.losses import BrierLoss, read_loss
-from exactreg.resources import reserve
+from exactreg.problem.sequential_class import Hypotheses
+from exactreg.resources import checkpoint, reserve
 
 
 class WorstDesign(Solution):
@@ -24,7 +27,7 @@ class WorstDesign(Solution):
         return self.design
 
 
-def worst_design_regret(hypotheses: FiniteClass, horizon: int, *, loss: Any, digits: int | None = None) -> WorstDesign:
+def worst_design_regret(hypotheses: Hypotheses, horizon: int, *, loss: Any, digits: int | None = None) -> WorstDesign:
     """The largest fixed-design regret over all sequences of contexts of a given length.
 
     The witness is such a design, and the strategies are for it.
@@ -41,26 +44,42 @@ def worst_design_regret(hypotheses: FiniteClass, horizon: int, *, loss: Any, dig
 
 def worst_design(game: Game, digits: int | None) -> WorstDesign:
     digits = None if digits is None else read_digits(digits)
-    solutions = [WorstDesign.of(game.on(Design(design)), digits) for design in _candidates(game, digits)]
-    value = reduce(Value.maximum, (solution.value for solution in solutions))
-    best = next((s for s in solutions if s.value is value), None) or max(solutions, key=lambda s: float(s.value))
+    if game.hypotheses.parameter:
+        raise InvalidInput("the worst design depends on the class's parameter; fix it with H.at(value), or with --at")
+    best = value = None
+    for design in _candidates(game, digits):
+        checkpoint("solving the best designs")
+        solution = WorstDesign.of(game.on(Design(design)), digits)
+        value = solution.value if value is None else value.maximum(solution.value)
+        if best is None or value is solution.value:
+            best = solution
+    assert best
     return replace(best, value=value)
 
 
-def _candidates(game: Game, digits: int | None) -> list[tuple[int, ...]]:
+def _candidates(game: Game, digits: int | None) -> Iterable[tuple[int, ...]]:
     if not game.horizon or all(game.wasteful):
-        return [game.schedule.contexts[:1] * game.horizon]
+        return [(0,) * game.horizon]
+    if not game.is_free:  # experts with memory have a state for each history anyway
+        return product(game.posed.columns, repeat=game.horizon)
+    bits = bits_for(digits or DEFAULT_DIGITS)
+    game = game.rounded_for(bits)
     # A wasted round can be moved to the end, where any other context does as well.
-    contexts = [game.schedule.contexts[move] for move in game.needed_moves(every_context=False)]
-    if len(contexts) == 1:
+    contexts = [game.schedule.columns[move] for move in game.needed_moves(every_context=False)]
+    if len(contexts) == 1 and game.is_rational:
         return [(contexts[0],) * game.horizon]
     graph, _, make_arithmetic = game.plan(every_context=False, dense=True)
-    arithmetic = make_arithmetic(bits_for(digits or DEFAULT_DIGITS) if isinstance(game.loss, BrierLoss) else None)
+    arithmetic = make_arithmetic(bits if isinstance(game.loss, BrierLoss) or not game.is_rational else None)
     ignores_order = game.loss.ignores_order(game.hypotheses)
     copies = len(first_moves_bounded(len(contexts), ignores_order)) + len(contexts)
     values = memory_needed(graph, arithmetic, game.horizon, keep=True) - graph.nbytes
     reserve(
         graph.nbytes + copies * values, f"the search over designs of {game.horizon} rounds", "try a shorter horizon"
     )
-    sequences = best_sequences(graph, arithmetic, ignores_order, game.cuts.prune)
+
+    def read(row: Any) -> Any:
+        bounds = arithmetic.read(row, game.horizon)
+        return bounds if game.is_rational else game.unscaled(bounds, game.horizon)
+
+    sequences = best_sequences(graph, arithmetic, read, ignores_order, game.cuts.prune)
     return [tuple(contexts[move] for move in moves) for moves in sequences]

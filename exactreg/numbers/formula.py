@@ -224,7 +224,7 @@ class _Walk(ast.NodeVisitor):
     def visit_Name(self, node: ast.Name) -> Any:
         for meanings in (self.indices, self.scope, CONSTANTS):
             if node.id in meanings:
-                meaning = meanings[node.id]
+                meaning: Any = meanings[node.id]
                 return self.number(meaning() if _is_function(meaning) else meaning)
         return self.missing(node.id, None)
 
@@ -241,7 +241,7 @@ class _Walk(ast.NodeVisitor):
         arguments = [self.visit(argument) for argument in node.args]
         if name in FUNCTIONS:
             return self.apply(name, arguments)
-        named = {keyword.arg: self.visit(keyword.value) for keyword in node.keywords}
+        named = {str(keyword.arg): self.visit(keyword.value) for keyword in node.keywords}
         if name not in self.scope:
             return self.missing(name, [*arguments, *named.values()])
         if not _is_function(meaning := self.scope[name]):

@@ -375,7 +375,7 @@ class Value:
             return bool(self._arguments[-1] <= other._arguments[0]) or self.compare(other) <= 0
         return self.compare(other) <= 0
 
-    __eq__ = _binary(lambda self, other: self.compare(other) == 0)  # type: ignore[assignment]
+    __eq__ = _binary(lambda self, other: self.compare(other) == 0)
     __le__ = _binary(at_most)
     __ge__ = _binary(lambda self, other: other.at_most(self))
     __lt__ = _binary(lambda self, other: not other.at_most(self))
@@ -444,7 +444,7 @@ class Value:
     __sub__ = _binary(lambda self, other: Value(0) if self is other and not self.is_infinite else self + -other)
     __rsub__ = _binary(lambda self, other: other - self)
     __mul__ = __rmul__ = _binary(_times)
-    __truediv__ = _binary(lambda self, other: self * other**-1)
+    __truediv__ = _binary(lambda self, other: self * other._power(Value(-1)))
     __rtruediv__ = _binary(lambda self, other: other / self)
     __pow__ = _binary(_power)
     __rpow__ = _binary(lambda self, other: other**self)

@@ -1,15 +1,18 @@
 """One prediction: the probability of label 1, or a tuple with the probability of each label."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_number
+from exactreg.numbers.formula import Formula
+from exactreg.numbers.reading import looks_like_number, read_number
+from exactreg.numbers.value import Value
 
-Cell = Any  # a Fraction, or a tuple of three or more
+Cell = Any  # a Fraction (a Value if irrational, a sympy polynomial in a parameter), or a tuple of three or more
 ZERO, ONE = Fraction(0), Fraction(1)
 
 
@@ -24,23 +27,73 @@ def read_probability(number: Any, what: str) -> Fraction:
     return value
 
 
-def read_law(numbers: Any, what: str) -> tuple[Fraction, ...]:
+def formula_in(text: str, symbols: Sequence[str] = ()) -> Formula | None:
+    """The formula of a cell such as "1/sqrt(2)". It has a function or a symbol: 1-1 is rather a date or a name."""
+    if not re.search(r"[^\W\d]", text) or not (re.search(r"[-+*/^(]", text) or text.strip() in symbols):
+        return None
+    try:
+        formula = Formula(text)
+    except InvalidInput:
+        return None
+    return formula if set(formula.names) <= {"pi", *symbols} and not formula.is_condition else None
+
+
+def read_real_probability(number: Any, what: str) -> Any:
+    """A Fraction, or a Value if the number is irrational."""
+    if isinstance(number, str) and not looks_like_number(number) and (formula := formula_in(number)):
+        number = formula.symbolic()
+    if not (isinstance(number, Value) or hasattr(number, "free_symbols")):
+        return read_probability(number, what)
+    try:
+        value = Value(number)
+    except InvalidInput as error:
+        hint = "; declare it with parameter=(symbol, low, high)" if getattr(number, "free_symbols", None) else ""
+        raise InvalidInput(f"cannot read {what}: {error}{hint}") from None
+    if value.is_exact and value.fmpq is None and not value.is_infinite:
+        value = Value(value.exact)  # sympy may see that it is rational
+    if not 0 <= value <= 1:
+        raise InvalidInput(f"{what} is {value}, which is outside [0, 1]")
+    if value.fmpq is not None:
+        return value.rational
+    return ZERO if value == 0 else ONE if value == 1 else value
+
+
+Reader = Callable[[Any, str], Any]
+
+
+def read_law(numbers: Any, what: str, read: Reader = read_probability) -> tuple[Any, ...]:
     """Probabilities that add up to exactly 1."""
     if not is_list(numbers):
         raise InvalidInput(f"{what} must be a list of probabilities, not {brief(numbers)}")
-    law = tuple(read_probability(number, f"entry {place} of {what}") for place, number in enumerate(numbers))
+    law = tuple(read(number, f"entry {place} of {what}") for place, number in enumerate(numbers))
     if (total := sum(law)) != 1:
-        advice = "; give exact fractions such as '1/3'" if abs(total - 1) < 0.02 else ""
+        advice = "; give exact fractions such as '1/3'" if abs(total - ONE) * 50 < 1 else ""
         raise InvalidInput(f"the probabilities in {what} add up to {brief(str(total))}, not 1{advice}")
     return law
 
 
-def read_cell(cell: Any, what: str) -> Cell:
+def read_cell(cell: Any, what: str, read: Reader = read_probability) -> Cell:
     if not is_list(cell):
-        return read_probability(cell, what)
+        return read(cell, what)
     if len(cell) < 2:
         raise InvalidInput(f"{what} is {brief(cell)}, but a law needs a probability for each of two labels or more")
-    return cell_of(read_law(cell, what))
+    return cell_of(read_law(cell, what, read))
+
+
+def read_real_cell(cell: Any, what: str) -> Cell:
+    return read_cell(cell, what, read_real_probability)
+
+
+def labels_of(cell: Cell) -> int:
+    return len(cell) if isinstance(cell, tuple) else 2
+
+
+def is_rational(cell: Cell) -> bool:
+    return type(cell) is Fraction or (isinstance(cell, tuple) and all(map(is_rational, cell)))
+
+
+def is_irrational(cell: Cell) -> bool:
+    return isinstance(cell, Value) or (isinstance(cell, tuple) and any(map(is_irrational, cell)))
 
 
 def cell_of(law: Sequence[Any]) -> Cell:

@@ -7,7 +7,8 @@ import numpy as np
 
 from exactreg.errors import InvalidInput, TooLarge, brief
 from exactreg.numbers.reading import read_count
-from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.contexts import HasContexts
+from exactreg.problem.sequential_class import SequentialClass
 
 MAX_HORIZON = 10**7
 
@@ -19,10 +20,10 @@ def read_horizon(horizon: Any) -> int:
     return rounds
 
 
-def read_design(hypotheses: FiniteClass, design: Any, order_matters: bool = True) -> tuple[int, ...]:
+def read_design(hypotheses: HasContexts, design: Any, order_matters: bool = True) -> tuple[int, ...]:
     """The design as positions of contexts. Counts by context are a design only where order cannot matter."""
     if isinstance(design, Mapping):
-        if order_matters:
+        if order_matters or isinstance(hypotheses, SequentialClass):
             raise InvalidInput(
                 "the order of the contexts matters here, so give the design as a sequence, not as counts"
             )

@@ -12,14 +12,16 @@ from typing import Any
 from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import read_cell
-from exactreg.problem.finite_class import FiniteClass, encode
-from exactreg.problem.grids import read_grid, with_decimal_point
-from exactreg.problem.layout import Table, find_table
+from exactreg.problem.cells import formula_in, read_real_cell
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.grids import Grid, Numeric, Row, read_grid, with_decimal_point
+from exactreg.problem.layout import find_table
+from exactreg.problem.parameter import Parameter
 from exactreg.problem.storage import FilePath, about_file, as_spreadsheet_text, read_json, replace_file
+from exactreg.problem.table_reading import encode
 
 FORMAT, VERSION = "exactreg-class", 1
-_KEYS = ("format", "version", "contexts", "names", "labels", "rows")
+_KEYS = ("format", "version", "contexts", "names", "labels", "parameter", "rows")
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 
 
@@ -31,18 +33,19 @@ def read_class(
     labels: bool = False,
     delimiter: str | None = None,
     sheet: str | None = None,
+    parameter: Any = None,
 ) -> FiniteClass:
     """Read a class from CSV, TSV, whitespace-separated text, a workbook or JSON.
 
     `header` and `names` say whether there is a header row and a name column, where the file leaves that in doubt.
-    With `labels=True` the cells are labels 0, 1, 2, ..., not probabilities.
+    With `labels=True` the cells are labels 0, 1, 2, ..., not probabilities. `parameter` is as for `FiniteClass`; a
+    table may also declare it in a first line such as "parameter e = 0..1/2".
     """
     with about_file(path):
         if Path(path).suffix.lower() == ".json":
-            hypotheses = class_from_json(read_json(path), labels)
+            hypotheses = class_from_json(read_json(path), labels, parameter)
         else:
-            grid = read_grid(path, delimiter, sheet)
-            hypotheses = _class_of(find_table(grid.rows, header, names), labels, grid.comma_separated)
+            hypotheses = _class_of(read_grid(path, delimiter, sheet), header, names, labels, parameter)
     hypotheses.title = Path(path).stem
     return hypotheses
 
@@ -60,23 +63,35 @@ def cell_reader(read: Callable[[str, str], Any], comma_separated: bool) -> Calla
     return read_text
 
 
-def _class_of(table: Table, labels: bool, comma_separated: bool) -> FiniteClass:
-    contexts, names = _unless_positions(table.header), _unless_positions(table.names)
+def _class_of(grid: Grid, header: bool | None, names: bool | None, labels: bool, declared: Any) -> FiniteClass:
+    rows = grid.rows
+    if rows and (line := re.fullmatch(r"#?\s*parameter:? (.*\.\..*)", " ".join(rows[0].cells).strip(), re.IGNORECASE)):
+        rows, declared = rows[1:], declared or line[1]
+    parameter = None if declared is None else Parameter.read(declared)
+    read = read_count if labels else parameter.read_cell if parameter else read_real_cell
+    table = find_table(_marked(rows, parameter), header, names)
+    contexts, row_names = _unless_positions(table.header), _unless_positions(table.names)
     try:
-        cells, codes = encode(
-            table.body, cell_reader(read_count if labels else read_cell, comma_separated), table.where
-        )
+        cells, codes = encode(table.body, cell_reader(read, grid.comma_separated), where=table.where)
     except InvalidInput as error:
         hint = "; if it belongs to a header, to the names or is a label, give --header, --names or --labels"
         raise InvalidInput(
             str(error) + hint * ("outside" in str(error) or f"column {table.first_column} " in str(error))
         ) from None
     if labels:
-        return FiniteClass.from_labels([[cells[code] for code in row] for row in codes.tolist()], contexts, names)
-    return FiniteClass.from_codes(cells, codes, contexts, names)
+        return FiniteClass.from_labels([[cells[code] for code in row] for row in codes.tolist()], contexts, row_names)
+    return FiniteClass.from_codes(cells, codes, contexts, row_names, parameter=parameter)
 
 
-def class_from_json(content: Any, labels: bool = False) -> FiniteClass:
+def _marked(rows: list[Row], parameter: Parameter | None) -> list[Row]:
+    """Formulas in the parameter would pass for words, so they are marked as numbers."""
+    if not parameter:
+        return rows
+    symbols = [str(parameter.symbol)]
+    return [Row(number, [Numeric(c) if formula_in(c, symbols) else c for c in cells]) for number, cells in rows]
+
+
+def class_from_json(content: Any, labels: bool = False, parameter: Any = None) -> FiniteClass:
     """From a list of rows, or from an object as `class_to_json` gives it."""
     content = content if isinstance(content, dict) else {"rows": content}
     if content.get("format", FORMAT) != FORMAT:
@@ -90,13 +105,19 @@ def class_from_json(content: Any, labels: bool = False) -> FiniteClass:
     arguments = content["rows"], _unless_positions(content.get("contexts")), content.get("names")
     if labels or content.get("labels") is not None:
         return FiniteClass.from_labels(*arguments, labels=content.get("labels"))
-    return FiniteClass(*arguments)
+    return FiniteClass(*arguments, parameter=parameter or content.get("parameter"))
 
 
 def cell_text(cell: Any) -> Any:
     """Text that reads back exactly: a short decimal if there is one, since spreadsheets turn 1/4 into a date."""
     if isinstance(cell, tuple):
         return [cell_text(part) for part in cell]
+    if hasattr(cell, "free_symbols"):
+        return str(cell)
+    if isinstance(cell, Value) and not (cell.is_exact and formula_in(text := str(cell.text()).replace("E", "exp(1)"))):
+        raise InvalidInput(f"the cell {cell} has no formula that a file can hold")
+    if isinstance(cell, Value):
+        return text
     decimal = isinstance(cell, Fraction) and cell.denominator > 1 and 10**6 % cell.denominator == 0
     return Value(cell).decimal() if decimal else Value(cell).text()
 
@@ -110,7 +131,9 @@ def class_to_json(hypotheses: FiniteClass) -> dict[str, Any]:
     content: dict[str, Any] = {"format": FORMAT, "version": VERSION, "contexts": list(hypotheses.contexts)}
     if hypotheses.names:
         content["names"] = list(hypotheses.names)
-    if hypotheses.is_deterministic:
+    if hypotheses.parameter:
+        content["parameter"] = list(map(str, hypotheses.parameter))
+    elif hypotheses.is_deterministic:
         return {**content, "labels": hypotheses.labels, "rows": hypotheses.codes.tolist()}
     return {**content, "rows": text_rows(hypotheses)}
 
@@ -128,8 +151,10 @@ def write_class(hypotheses: FiniteClass, path: FilePath) -> None:
     if hypotheses.labels > 2 or not len(hypotheses) or not hypotheses.contexts:
         raise InvalidInput(f"{path}: only .json holds a class with more than two labels, or an empty one")
     names = hypotheses.names or range(len(hypotheses))
-    grid = [["name", *(as_spreadsheet_text(str(context)) for context in hypotheses.contexts)]]
-    grid += [[as_spreadsheet_text(str(name)), *row] for name, row in zip(names, text_rows(hypotheses))]
+    grid = [[f"parameter {hypotheses.parameter}"]] if hypotheses.parameter else []
+    grid.append(["name", *(as_spreadsheet_text(str(context)) for context in hypotheses.contexts)])
+    for name, row in zip(names, text_rows(hypotheses)):
+        grid.append([as_spreadsheet_text(str(name)), *(f"({cell})" if cell[0] == "-" else cell for cell in row)])
     if suffix == ".xlsx":
         replace_file(path, _workbook(grid))
     else:
@@ -146,7 +171,7 @@ def _workbook(grid: list[list[str]]) -> bytes:
         sheet = book.add_worksheet()
         for i, row in enumerate(grid):
             for j, text in enumerate(row):
-                numeric = i and j and re.fullmatch(r"[\d.]+", text)
+                numeric = j and row[0] != "name" and re.fullmatch(r"[\d.]+", text)
                 if sheet.write_number(i, j, float(text)) if numeric else sheet.write_string(i, j, text):
                     raise InvalidInput("the class does not fit in a worksheet; write it as .csv")
     return content.getvalue()

@@ -2,32 +2,42 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from numbers import Integral
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from exactreg.errors import InvalidInput, brief, unknown
+from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_count
-from exactreg.problem.cells import ONE, ZERO, Cell, is_list, law_of, read_cell, vertex
-from exactreg.resources import checkpoint, reserve
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import (
+    ONE,
+    ZERO,
+    Cell,
+    is_irrational,
+    is_rational,
+    labels_of,
+    law_of,
+    read_real_cell,
+    vertex,
+)
+from exactreg.problem.contexts import HasContexts, read_contexts
+from exactreg.problem.parameter import Parameter
+from exactreg.problem.table_reading import as_list, encode, unframe
+from exactreg.resources import reserve
 
 MAX_LABELS = 1000
 BINARY = (ZERO, ONE)
 
-Context = int | str
-Locator = Callable[[int, int], str]
 
-
-class FiniteClass:
+class FiniteClass(HasContexts):
     """A table with a row per hypothesis and a column per context. Equal rows count once; rows keep their order.
 
     With two labels a cell is the probability of label 1; with more it is a tuple of probabilities.
-    `rows` may be lists, a numpy array or a pandas frame.
+    `rows` may be lists, a numpy array or a pandas frame. An irrational cell is a Value, a sympy number or a formula
+    such as "1/sqrt(2)". With `parameter=(symbol, low, high)` the cells are polynomials in that symbol.
 
     >>> H = xr.FiniteClass([[0.25, "1/3"], ["75%", 1]], contexts=["dry", "wet"])
     >>> len(H), H.contexts, H.rows[0]
@@ -38,16 +48,24 @@ class FiniteClass:
     """
 
     palette: tuple[Cell, ...]
-    contexts: tuple[Context, ...]
     names: tuple[str, ...] | None
     labels: int
     is_deterministic: bool
     title: str | None  # how tables refer to the class, such as "experts(3)"
+    parameter: Parameter | None = None
+    is_rational = True
     _stored: np.ndarray
 
-    def __init__(self, rows: Any, contexts: Iterable[Any] | None = None, names: Iterable[Any] | None = None) -> None:
-        rows, contexts, names = _unframe(rows, contexts, names)
-        self._fill(*encode(rows, read_cell), contexts, names, None)
+    def __init__(
+        self,
+        rows: Any,
+        contexts: Iterable[Any] | None = None,
+        names: Iterable[Any] | None = None,
+        parameter: Any = None,
+    ) -> None:
+        rows, contexts, names = unframe(rows, contexts, names)
+        self.parameter = None if parameter is None else Parameter.read(parameter)
+        self._fill(*encode(rows, self.parameter.read_cell if self.parameter else read_real_cell), contexts, names, None)
 
     @classmethod
     def from_labels(
@@ -58,7 +76,7 @@ class FiniteClass:
         labels: int | None = None,
     ) -> FiniteClass:
         """The deterministic class whose cells are the labels 0, 1, 2, ...; `labels` counts them if some are unused."""
-        rows, contexts, names = _unframe(rows, contexts, names)
+        rows, contexts, names = unframe(rows, contexts, names)
         used, codes = encode(rows, read_count)
         least = max(2, max(used, default=0) + 1)
         count = least if labels is None else read_count(labels, "labels", least)
@@ -76,9 +94,11 @@ class FiniteClass:
         contexts: Iterable[Any] | None = None,
         names: Iterable[Any] | None = None,
         title: str | None = None,
+        parameter: Parameter | None = None,
     ) -> FiniteClass:
         """The class whose cell (h, x) is cells[codes[h, x]], for cells that have already been read."""
         self = object.__new__(cls)
+        self.parameter = parameter
         self._fill(cells, codes, contexts, names, title)
         return self
 
@@ -94,19 +114,20 @@ class FiniteClass:
 
     def _fill(self, cells: Sequence[Cell], codes: np.ndarray, contexts: Any, names: Any, title: str | None) -> None:
         self.palette, self.is_deterministic, codes = _in_order(cells, codes)
-        self.labels = len(law_of(self.palette[0]))
+        self.labels = labels_of(self.palette[0])
+        self.is_rational = all(map(is_rational, self.palette)) and not self.parameter
         stored = np.packbits(codes, axis=1, bitorder="little") if self.is_binary else codes
         self._keep_distinct(stored, codes.shape[1], contexts, names, title)
 
     def _keep_distinct(self, stored: np.ndarray, width: int, contexts: Any, names: Any, title: str | None) -> None:
-        contexts = None if contexts is None else _as_list(contexts, "contexts")
+        contexts = None if contexts is None else as_list(contexts, "contexts")
         if contexts is not None and not len(stored):
             width, stored = len(contexts), np.zeros((0, (len(contexts) + 7) // 8), np.uint8)
-        self.contexts = _read_contexts(contexts, width)
+        self.contexts = read_contexts(contexts, width)
         kept = first_occurrences(stored)
         self.names = None
         if names is not None:
-            names = _as_list(names, "names")
+            names = as_list(names, "names")
             if len(names) != len(stored):
                 raise InvalidInput(f"there are {len(names)} names for {len(stored)} rows")
             self.names = tuple(str(names[row]) for row in kept)
@@ -140,21 +161,6 @@ class FiniteClass:
         reserve(8 * len(self) * len(self.contexts), "the table as Python objects")
         return tuple(tuple(map(self.palette.__getitem__, row.tolist())) for row in self.codes)
 
-    @cached_property
-    def _positions(self) -> dict[Context, int]:
-        return {name: place for place, name in enumerate(self.contexts)}
-
-    def position(self, context: Any) -> int:
-        """The column of a context that is given by position or by name."""
-        if isinstance(context, str):
-            if context in self._positions:
-                return self._positions[context]
-            if self.contexts and isinstance(self.contexts[0], str):
-                raise unknown("context", context, map(str, self.contexts))
-        elif isinstance(context, Integral) and not isinstance(context, bool) and 0 <= int(context) < len(self.contexts):
-            return int(context)
-        raise InvalidInput(f"{brief(context)} is no context: the class has {len(self.contexts)}, at positions from 0")
-
     def subclass(self, rows: Any = slice(None), columns: Sequence[int] | None = None) -> FiniteClass:
         """The class of some rows (positions or a mask) on some distinct columns."""
         codes, contexts = self.codes[rows], self.contexts
@@ -162,7 +168,16 @@ class FiniteClass:
             codes, contexts = codes[:, list(columns)], tuple(contexts[column] for column in columns)
         named = bool(contexts) and isinstance(contexts[0], str)
         names = None if self.names is None else np.array(self.names, dtype=object)[rows]
-        return FiniteClass.from_codes(self.palette, codes, contexts if named else None, names)
+        return FiniteClass.from_codes(self.palette, codes, contexts if named else None, names, parameter=self.parameter)
+
+    def at(self, point: Any) -> FiniteClass:
+        """The class in which the parameter has a given value."""
+        if not self.parameter:
+            raise InvalidInput("this class has no parameter")
+        if not self.parameter.low <= (value := Value(point)) <= self.parameter.high:
+            raise InvalidInput(f"{value} is outside the parameter's interval, {self.parameter}")
+        cells = [read_real_cell(self.parameter.substituted(cell, value), "a cell") for cell in self.palette]
+        return FiniteClass.from_codes(cells, self.codes, self.contexts, self.names, self.title)
 
     def write(self, path: str | PathLike[str]) -> None:
         """Save the class in the format that the suffix names, so that `read_class` gives it back."""
@@ -171,7 +186,7 @@ class FiniteClass:
         write_class(self, path)
 
     def _identity(self) -> tuple[Any, ...]:
-        return self.palette, self.contexts, len(self), self._stored.tobytes()
+        return self.palette, self.parameter, self.contexts, len(self), self._stored.tobytes()
 
     def __eq__(self, other: object) -> bool:
         """Equal cells in equal places, under equal names of contexts."""
@@ -184,15 +199,19 @@ class FiniteClass:
         kind = "deterministic" if self.is_deterministic else "probabilistic"
         rows = "1 hypothesis" if len(self) == 1 else f"{len(self)} hypotheses"
         columns = "1 context" if len(self.contexts) == 1 else f"{len(self.contexts)} contexts"
-        return f"{rows}, {columns}, {self.labels} labels, {kind}"
+        return f"{rows}, {columns}, {self.labels} labels, {kind}" + (f", {self.parameter}" if self.parameter else "")
 
     def __repr__(self) -> str:
         return f"<FiniteClass {self.title + ': ' if self.title else ''}{self.describe()}>"
 
 
-def require_class(candidate: Any) -> FiniteClass:
+def require_class(candidate: Any, any_cells: bool = False) -> FiniteClass:
+    """A finite class whose cells are rational, unless any will do."""
     if not isinstance(candidate, FiniteClass):
-        raise InvalidInput(f"a class is needed, not {brief(candidate)}; make one with FiniteClass(rows) or read_class")
+        raise InvalidInput(f"a finite class is needed, not {brief(candidate)}; see FiniteClass(rows) and read_class")
+    if not (any_cells or candidate.is_rational):
+        advice = "fix the parameter with H.at(value)" if candidate.parameter else "round them to fractions"
+        raise InvalidInput(f"this needs a class whose cells are rational numbers; {advice}")
     return candidate
 
 
@@ -204,73 +223,6 @@ def first_occurrences(table: np.ndarray) -> list[int]:
     return list(seen.values())
 
 
-def _by_position(row: int, column: int) -> str:
-    return f"the cell in row {row}, column {column} (counting from 0)"
-
-
-def encode(rows: Any, read: Callable[[Any, str], Any], where: Locator = _by_position) -> tuple[list[Any], np.ndarray]:
-    """Read each distinct cell of a table once. Returns what was read, and the table as indices into that."""
-    if isinstance(rows, np.ndarray) and rows.ndim == 2 and rows.dtype.kind in "biuf" and rows.size:
-        if rows.dtype.kind != "f" and rows.min() >= 0 and rows.max() <= 1:
-            raw, codes = [0, 1], rows.astype(np.uint8)
-        else:
-            distinct, codes = np.unique(rows, return_inverse=True)
-            raw, codes = list(distinct), codes.reshape(rows.shape)
-    else:
-        raw, codes = _distinct_cells(rows, where)
-    cells: list[Any] = []
-    for code, cell in enumerate(raw):
-        if code % 4096 == 4095:
-            checkpoint("reading the cells", code, len(raw))
-        try:
-            cells.append(read(cell, "a cell"))
-            if len(_shape(cells[-1])) != len(_shape(cells[0])):
-                raise InvalidInput
-        except InvalidInput:
-            place = where(*np.argwhere(codes == code)[0])
-            found, expected = len(law_of(read(cell, place))), len(law_of(cells[0]))
-            raise InvalidInput(f"{place} has {found} labels, but earlier cells have {expected}") from None
-    return cells, codes
-
-
-def _shape(cell: Any) -> tuple[Any, ...]:
-    return cell if isinstance(cell, tuple) else ()
-
-
-def _as_list(items: Any, what: str) -> list[Any]:
-    if isinstance(items, str | bytes | Mapping | set | frozenset) or not np.iterable(items):
-        raise InvalidInput(f"{what} must be a list, not {brief(items)}")
-    return list(items)
-
-
-def _key(cell: Any) -> Any:
-    # The type is part of the key: the float 0.1 equals a Fraction that is not 1/10.
-    return tuple(map(_key, cell)) if is_list(cell) else (type(cell), cell)
-
-
-def _distinct_cells(rows: Any, where: Locator) -> tuple[list[Any], np.ndarray]:
-    table = [_as_list(row, f"row {place}") for place, row in enumerate(_as_list(rows, "the rows of a class"))]
-    width = len(table[0]) if table else np.shape(rows)[1] if np.ndim(rows) == 2 else 0
-    code_of: dict[Any, int] = {}
-    raw: list[Any] = []
-    codes = np.empty((len(table), width), np.uint32)
-    for place, row in enumerate(table):
-        if len(row) != width:
-            raise InvalidInput(f"row {place} (counting from 0) has {len(row)} cells, but row 0 has {width}")
-        if place % 256 == 255:
-            checkpoint("reading the rows", place, len(table))
-        keys = row if set(map(type, row)) <= {int, str} else list(map(_key, row))
-        try:
-            for key, cell in dict(zip(keys, row)).items():
-                if code_of.setdefault(key, len(raw)) == len(raw):
-                    raw.append(cell)
-        except TypeError:
-            column = next(x for x, cell in enumerate(row) if cell.__hash__ is None or is_list(cell))
-            raise InvalidInput(f"{where(place, column)} is {brief(row[column])}, which is not a number") from None
-        codes[place] = list(map(code_of.__getitem__, keys))
-    return raw, codes
-
-
 def _in_order(cells: Sequence[Cell], codes: np.ndarray) -> tuple[tuple[Cell, ...], bool, np.ndarray]:
     """The canonical palette, whether it is deterministic, and the codes into it."""
     if len(cells) == 2 and tuple(cells) == BINARY:
@@ -278,14 +230,18 @@ def _in_order(cells: Sequence[Cell], codes: np.ndarray) -> tuple[tuple[Cell, ...
     present = np.zeros(max(1, len(cells)), bool)
     present[codes] = True
     used = np.flatnonzero(present).tolist()
-    labels = len(law_of(cells[0])) if len(cells) else 2
-    deterministic = all(1 in law_of(cells[code]) for code in used)
+    labels = labels_of(cells[0]) if len(cells) else 2
+    deterministic = all(is_rational(cells[code]) and 1 in law_of(cells[code]) for code in used)
     if deterministic:
         palette = [vertex(label, labels) for label in range(labels)]
         ranks = [law_of(cells[code]).index(1) for code in used]
     else:
-        # A float orders two fractions rightly or ties, and is far quicker to compare.
-        used.sort(key=(lambda code: (float(cells[code]), cells[code])) if labels == 2 else cells.__getitem__)
+        rational = all(map(is_rational, cells))
+        if labels == 2 and rational:  # a float orders two fractions rightly or ties, and is far quicker to compare
+            used.sort(key=lambda code: (float(cells[code]), cells[code]))
+        else:
+            comparable = rational or any(map(is_irrational, cells))
+            used.sort(key=cells.__getitem__ if comparable else lambda code: str(cells[code]))
         palette, ranks = [], []
         for code in used:
             if not palette or cells[code] != palette[-1]:
@@ -294,25 +250,3 @@ def _in_order(cells: Sequence[Cell], codes: np.ndarray) -> tuple[tuple[Cell, ...
     recode = np.zeros(len(present), np.min_scalar_type(len(palette) - 1))
     recode[used] = ranks
     return tuple(palette), deterministic, recode[codes]
-
-
-def _unframe(rows: Any, contexts: Any, names: Any) -> tuple[Any, Any, Any]:
-    if not (hasattr(rows, "columns") and hasattr(rows, "itertuples")):
-        return rows, contexts, names
-    if names is None and list(rows.index) != list(range(len(rows))):
-        names = rows.index
-    # Mixed columns must not be widened: a float32 0.1 would stop printing as 0.1.
-    columns = [rows.iloc[:, place].to_numpy() for place in range(rows.shape[1])]
-    table = rows.to_numpy() if len({column.dtype for column in columns}) <= 1 else list(zip(*columns))
-    return table, rows.columns if contexts is None else contexts, names
-
-
-def _read_contexts(contexts: list[Any] | None, width: int) -> tuple[Context, ...]:
-    if contexts is None or contexts == list(range(width)):
-        return tuple(range(width))
-    if len(contexts) != width:
-        raise InvalidInput(f"there are {len(contexts)} names of contexts for {width} columns")
-    names = tuple(map(str, contexts))
-    if len(set(names)) < width:
-        raise InvalidInput(f"two contexts are both named {brief(Counter(names).most_common(1)[0][0])}")
-    return names

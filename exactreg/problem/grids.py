@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from exactreg.errors import InvalidInput, unknown
 from exactreg.numbers.reading import looks_like_number
+from exactreg.problem.cells import formula_in
 from exactreg.problem.storage import FilePath, admit_size, read_bytes, read_text
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -30,8 +31,12 @@ def with_decimal_point(cell: str) -> str:
     return cell.replace(",", ".") if re.fullmatch(r"\s*[+-]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*", cell) else cell
 
 
+class Numeric(str):
+    """A cell that is known to stand for a number."""
+
+
 def is_number(cell: str) -> bool:
-    return looks_like_number(with_decimal_point(cell))
+    return isinstance(cell, Numeric) or looks_like_number(with_decimal_point(cell)) or formula_in(cell) is not None
 
 
 def read_grid(path: FilePath, delimiter: str | None = None, sheet: str | None = None) -> Grid:
@@ -61,6 +66,8 @@ def _split(lines: list[str], delimiter: str) -> list[Row]:
 def _likeliest_delimiter(lines: list[str]) -> str:
     """The one that turns the lines into numbers. A general sniffer splits 0,5;0,25 at the commas."""
     filled = [line for line in lines if line.strip()]
+    if filled and re.match(r"#?\s*parameter", filled[0], re.IGNORECASE):  # formulas may have spaces and no number
+        return max(",\t;", key=filled[-1].count)
     sample = [line[:2000] for line in filled[-_SAMPLE_LINES:]]
 
     def merit(delimiter: str) -> tuple[float, int]:

@@ -1,4 +1,4 @@
-"""Which cells of a grid are the title, the header, the names and the numbers. Where that is in doubt, it is an error."""
+"""Which cells of a grid are the title, the header, the names and the numbers. Doubt is an error."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -140,31 +140,33 @@ def _skip_titles(rows: list[Row], width: int, header: bool | None) -> int:
 def _is_header(first: Row, below: list[Row]) -> bool:
     cells = [cell.strip() for cell in first.cells]
     if cells[0].lower() in _CORNERS and len(cells) > 1:
-        # Without names under it, an empty corner may as well be a missing number.
-        column = [row.cells[0].strip() for row in below]
-        counted = column in ([str(number + start) for number in range(len(column))] for start in (0, 1))
-        positions = cells[1:] == [str(number) for number in range(len(cells) - 1)]
-        if (
-            not cells[0]
-            and all(map(is_number, cells[1:]))
-            and all(map(is_number, column))
-            and not (counted and positions)
-        ):
-            if all(cell in ("0", "1") or cell.startswith(("0.", "1.0")) for cell in column):
-                raise InvalidInput(
-                    f"row {first.number}, column 1 is empty, or is the corner of a header; {_HEADER_OPTIONS}"
-                )
+        if not cells[0] and _may_lack_a_number(cells, below):
+            raise InvalidInput(f"row {first.number}, column 1 is empty, or is a header's corner; {_HEADER_OPTIONS}")
         return True
     if not any(map(is_number, cells)):
         return any(map(_is_word, cells))
-    if any(map(_is_word, cells)):
-        column = next(place for place, cell in enumerate(cells) if _is_word(cell))
-        raise InvalidInput(
-            f"row {first.number} mixes numbers and words ({brief(cells[column])} in column {column + 1}), "
-            f"so it may be a header or a hypothesis; {_HEADER_OPTIONS}"
-        )
-    # pandas heads unnamed columns 0, 1, ... and writes its floats with a point.
-    if cells == ["0", "1"][: len(cells)] and below and all("." in cell for row in below for cell in row.cells):
-        if any(cell.strip() in ("0.0", "1.0") for row in below for cell in row.cells):
-            raise InvalidInput(f"row {first.number} may number the columns or be a hypothesis; {_HEADER_OPTIONS}")
+    for column, cell in enumerate(cells, start=1):
+        if _is_word(cell):
+            raise InvalidInput(
+                f"row {first.number} mixes numbers and words ({brief(cell)} in column {column}), "
+                f"so it may be a header or a hypothesis; {_HEADER_OPTIONS}"
+            )
+    if _may_number_the_columns(cells, below):
+        raise InvalidInput(f"row {first.number} may number the columns or be a hypothesis; {_HEADER_OPTIONS}")
     return False
+
+
+def _may_lack_a_number(cells: list[str], below: list[Row]) -> bool:
+    """An empty corner beside probabilities and above probabilities, unless both are the numbers that pandas gives."""
+    column = [row.cells[0].strip() for row in below]
+    if all(line == [str(number) for number in range(len(line))] for line in (cells[1:], column)):
+        return False
+    return all(is_number(cell) and not (cell.isdecimal() and int(cell[:9]) > 1) for cell in (*cells[1:], *column))
+
+
+def _may_number_the_columns(cells: list[str], below: list[Row]) -> bool:
+    """pandas heads unnamed columns 0, 1, ..., and writes the floats 0 and 1 with a point."""
+    if cells != ["0", "1"][: len(cells)]:
+        return False
+    spelled = {cell.strip() for row in below for cell in row.cells}
+    return all("." in cell for cell in spelled) and bool(spelled & {"0.0", "1.0"})

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -9,7 +10,6 @@ from flint import fmpq
 from exactreg.errors import InvalidInput, unknown
 from exactreg.numbers.value import INFINITY, Value
 from exactreg.problem.cells import Cell, law_of
-from exactreg.problem.finite_class import FiniteClass
 
 
 class Round(NamedTuple):
@@ -30,13 +30,21 @@ class LossFunction(ABC):
     def solve_round(self, following: Sequence[Any]) -> Round:
         """One round, given for each label the value of what follows it."""
 
-    def check(self, hypotheses: FiniteClass) -> None:  # noqa: B027
+    def least_risk(self, law: Sequence[Fraction]) -> Fraction:
+        """The least expected loss of a prediction when the label has this law; not for log loss."""
+        return 1 - max(law)
+
+    def steepness(self, labels: int) -> Fraction:
+        """The most by which the loss moves if no probability moves by more than 1; not for log loss."""
+        return Fraction(1)
+
+    def check(self, hypotheses: Any) -> None:  # noqa: B027
         """Refuse a class to which the loss does not apply."""
 
-    def labels(self, hypotheses: FiniteClass) -> int:
+    def labels(self, hypotheses: Any) -> int:
         return hypotheses.labels
 
-    def ignores_order(self, hypotheses: FiniteClass) -> bool:
+    def ignores_order(self, hypotheses: Any) -> bool:
         """Whether the regret on a design depends only on how often each context comes."""
         return False
 
@@ -44,14 +52,14 @@ class LossFunction(ABC):
         return self.name
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(other) == vars(self)
+        return type(other) is type(self)
 
     def __hash__(self) -> int:
         return hash(self.name)
 
 
 def _support(following: Sequence[Any], reach: int) -> list[int]:
-    """The most labels, from the one with the highest value down, whose lead over the last adds up to at most `reach`."""
+    """The most labels, from the highest value down, whose leads over the last add up to at most `reach`."""
     order = sorted(range(len(following)), key=following.__getitem__, reverse=True)
     size, total = 1, following[order[0]]
     while size < len(order) and total - size * following[order[size]] <= reach:
@@ -77,7 +85,7 @@ class LogLoss(LossFunction):
         law = [part / total if total else fmpq(1, len(following)) for part in following]
         return Round(total, law, law)
 
-    def ignores_order(self, hypotheses: FiniteClass) -> bool:
+    def ignores_order(self, hypotheses: Any) -> bool:
         return True
 
 
@@ -95,7 +103,7 @@ class AbsoluteLoss(LossFunction):
         prediction = [max(1 + part - value, fmpq()) for part in following]
         return Round(value, prediction, [fmpq(y in support, len(support)) for y in range(len(following))])
 
-    def ignores_order(self, hypotheses: FiniteClass) -> bool:
+    def ignores_order(self, hypotheses: Any) -> bool:
         return hypotheses.labels == 2
 
 
@@ -114,6 +122,12 @@ class BrierLoss(LossFunction):
         law = [(part - level) / 2 if y in support else fmpq() for y, part in enumerate(following)]
         return Round(1 + level + sum(q**2 for q in law), law, law)
 
+    def least_risk(self, law: Sequence[Fraction]) -> Fraction:
+        return 1 - sum((q * q for q in law), Fraction())
+
+    def steepness(self, labels: int) -> Fraction:
+        return Fraction(4)
+
 
 class SquareLoss(BrierLoss):
     """Half of Brier loss."""
@@ -127,7 +141,13 @@ class SquareLoss(BrierLoss):
         doubled = super().solve_round([2 * part for part in following])
         return doubled._replace(value=doubled.value / 2)
 
-    def check(self, hypotheses: FiniteClass) -> None:
+    def least_risk(self, law: Sequence[Fraction]) -> Fraction:
+        return law[0] * law[1]
+
+    def steepness(self, labels: int) -> Fraction:
+        return Fraction(2)
+
+    def check(self, hypotheses: Any) -> None:
         if hypotheses.labels != 2:
             raise InvalidInput(f'"square" loss is for two labels and this class has {hypotheses.labels}; use "brier"')
 
@@ -148,8 +168,8 @@ class DeterministicZeroOneLoss(LossFunction):
         labels = len(following)
         return Round(following[label] + int(label != first), _point_mass(first, labels), _point_mass(label, labels))
 
-    def check(self, hypotheses: FiniteClass) -> None:
-        if not hypotheses.is_deterministic:
+    def check(self, hypotheses: Any) -> None:
+        if not getattr(hypotheses, "is_deterministic", True):  # experts with memory are checked once unrolled
             raise InvalidInput(f'"{self.name}" needs a class whose cells are labels, not probabilities; use "absolute"')
 
 
@@ -157,7 +177,7 @@ LOG, ABSOLUTE = LogLoss(), AbsoluteLoss()
 LOSSES = {loss.name: loss for loss in (LOG, ABSOLUTE, SquareLoss(), BrierLoss(), DeterministicZeroOneLoss())}
 
 
-def read_loss(loss: Any, hypotheses: FiniteClass | None = None) -> LossFunction:
+def read_loss(loss: Any, hypotheses: Any = None) -> LossFunction:
     if not isinstance(loss, LossFunction):
         if loss is None:
             raise InvalidInput(f"say which loss is meant: {', '.join(LOSSES)}")

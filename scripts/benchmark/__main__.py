@@ -8,7 +8,7 @@ A section is a module beside this one with a function `run`. The records take lo
 import sys
 from importlib import import_module
 
-SECTIONS = ("games", "start_up")
+SECTIONS = ("games", "dimensions", "start_up")
 
 if __name__ == "__main__":
     for section in sys.argv[1:] or SECTIONS:

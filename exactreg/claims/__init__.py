@@ -1,0 +1,1 @@
+"""Claims about many instances, proved or refuted."""

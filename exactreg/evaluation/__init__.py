@@ -1,0 +1,1 @@
+"""How a given learner or adversary does."""

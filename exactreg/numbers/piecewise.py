@@ -1,0 +1,140 @@
+"""Continuous functions on an interval that are polynomials between algebraic breakpoints."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpq_poly
+
+from exactreg.errors import InvalidInput, TooLarge, brief
+from exactreg.numbers.algebraic import Root, between, roots_between
+from exactreg.numbers.reading import as_fmpq, read_number
+
+MAX_DEGREE = 10**4
+
+
+class Piece(NamedTuple):
+    left: Root
+    right: Root
+    polynomial: fmpq_poly
+
+
+class Piecewise:
+    """Equal neighbouring pieces are always merged."""
+
+    def __init__(self, pieces: Iterable[Piece]) -> None:
+        self.pieces: list[Piece] = []
+        for piece in pieces:
+            if self.pieces and self.pieces[-1].polynomial == piece.polynomial:
+                piece = piece._replace(left=self.pieces.pop().left)
+            self.pieces.append(piece)
+
+    @staticmethod
+    def whole(polynomial: Any, low: Any, high: Any) -> Piecewise:
+        return Piecewise([Piece(Root.rational(as_fmpq(low)), Root.rational(as_fmpq(high)), fmpq_poly(polynomial))])
+
+    def constant(self, polynomial: Any) -> Piecewise:
+        """One polynomial on the same interval."""
+        return Piecewise([Piece(self.pieces[0].left, self.pieces[-1].right, fmpq_poly(polynomial))])
+
+    def _overlay(self, other: Piecewise) -> Iterator[tuple[Root, Root, fmpq_poly, fmpq_poly]]:
+        i = j = 0
+        left = self.pieces[0].left
+        while i < len(self.pieces):
+            mine, theirs = self.pieces[i], other.pieces[j]
+            same = mine.right == theirs.right
+            first = same or mine.right < theirs.right
+            right = mine.right if first else theirs.right
+            yield left, right, mine.polynomial, theirs.polynomial
+            left, i, j = right, i + first, j + (same or not first)
+
+    def _combine(self, other: Any, operation: Callable[[Any, Any], Any]) -> Piecewise:
+        if not isinstance(other, Piecewise):
+            return Piecewise(Piece(left, right, operation(p, other)) for left, right, p in self.pieces)
+        return Piecewise(Piece(left, right, operation(p, q)) for left, right, p, q in self._overlay(other))
+
+    def __add__(self, other: Any) -> Piecewise:
+        return self._combine(other, operator.add)
+
+    def __sub__(self, other: Any) -> Piecewise:
+        return self._combine(other, operator.sub)
+
+    def __mul__(self, other: Any) -> Piecewise:
+        return self._combine(other, operator.mul)
+
+    def __pow__(self, exponent: int) -> Piecewise:
+        if exponent * max(1, *(piece.polynomial.degree() for piece in self.pieces)) > MAX_DEGREE:
+            raise TooLarge(f"a polynomial has a degree above the limit of {MAX_DEGREE}")
+        return self._combine(exponent, operator.pow)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Piecewise) and self.pieces == other.pieces
+
+    def maximum(self, other: Piecewise) -> Piecewise:
+        return Piecewise(
+            Piece(start, end, p if lead >= 0 else q)
+            for left, right, p, q in self._overlay(other)
+            for start, end, _, lead in _stretches(p - q, left, right)
+        )
+
+    def minimum(self, other: Piecewise) -> Piecewise:
+        return (self * -1).maximum(other * -1) * -1
+
+    def negative_on(self) -> tuple[Root, Root, fmpq] | None:
+        """The first open interval on which the function is below 0, and a rational in it."""
+        stretches = (stretch for left, right, p in self.pieces for stretch in _stretches(p, left, right))
+        return next(((left, right, point) for left, right, point, value in stretches if value < 0), None)
+
+    def zero(self) -> Root | None:
+        """A point at which the function is 0."""
+        for left, right, p in self.pieces:
+            ends = [end for end in (left, right) if not p % end.polynomial]
+            if found := ends or roots_between(p, left, right):
+                return found[0]
+        return None
+
+    def exact(self, symbol: Any) -> Any:
+        """The sympy expression, which is meant for the interval only."""
+        import sympy
+
+        def expression(polynomial: fmpq_poly) -> Any:
+            terms = enumerate(polynomial.coeffs())
+            return sympy.Add(*(sympy.Rational(int(c.p), int(c.q)) * symbol**power for power, c in terms if c))
+
+        *inner, last = self.pieces
+        if not inner:
+            return expression(last.polynomial)
+        cases = [(expression(p), sympy.Le(symbol, right.exact(), evaluate=False)) for _, right, p in inner]
+        return sympy.Piecewise(*cases, (expression(last.polynomial), True), evaluate=False)
+
+
+def _stretches(polynomial: fmpq_poly, left: Root, right: Root) -> Iterator[tuple[Root, Root, fmpq, fmpq]]:
+    """The intervals between the roots, each with a rational in it and the value there."""
+    for start, end in pairwise([left, *roots_between(polynomial, left, right), right]):
+        point = between(start, end)
+        yield start, end, point, polynomial(point)
+
+
+def piecewise_of(expression: Any, known: dict[Any, Piecewise]) -> Piecewise:
+    """A sympy expression built by sums, products, whole powers, min, max and abs from rationals and known symbols."""
+    if expression in known:
+        return known[expression]
+    if expression.is_Rational or expression.is_Float:
+        return next(iter(known.values())).constant([as_fmpq(read_number(expression))])
+    name = type(expression).__name__
+    if name == "Pow" and expression.exp.is_Integer and expression.exp >= 0:
+        return piecewise_of(expression.base, known) ** int(expression.exp)
+    folds: dict[str, Any] = {
+        "Add": operator.add,
+        "Mul": operator.mul,
+        "Max": Piecewise.maximum,
+        "Min": Piecewise.minimum,
+    }
+    if name not in (*folds, "Abs"):
+        raise InvalidInput(f"{brief(expression)} is not a polynomial in the parameter with rational coefficients")
+    parts = [piecewise_of(argument, known) for argument in expression.args]
+    return parts[0].maximum(parts[0] * -1) if name == "Abs" else reduce(folds[name], parts)

@@ -1,0 +1,89 @@
+"""Tables as they come from Python: lists, arrays and frames."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import is_list, labels_of
+from exactreg.resources import checkpoint
+
+Locator = Callable[[int, int], str]
+
+
+def encode(
+    rows: Any, read: Callable[[Any, str], Any], what: str = "a class", where: Locator | None = None
+) -> tuple[list[Any], np.ndarray]:
+    """Read each distinct cell of a table once. Returns what was read, and the table as indices into that."""
+    where = where or "the cell in row {}, column {} (counting from 0)".format
+    codes: np.ndarray
+    if isinstance(rows, np.ndarray) and rows.ndim == 2 and rows.dtype.kind in "biuf" and rows.size:
+        if rows.dtype.kind != "f" and rows.min() >= 0 and rows.max() <= 1:
+            raw, codes = [0, 1], rows.astype(np.uint8)
+        else:
+            distinct, inverse = np.unique(rows, return_inverse=True)
+            raw, codes = list(distinct), inverse.reshape(rows.shape)
+    else:
+        raw, codes = _distinct_cells(rows, what, where)
+    cells: list[Any] = []
+    for code, cell in enumerate(raw):
+        if code % 4096 == 4095:
+            checkpoint("reading the cells", code, len(raw))
+        try:
+            cells.append(read(cell, "a cell"))
+            if labels_of(cells[-1]) != labels_of(cells[0]):
+                raise InvalidInput
+        except InvalidInput:
+            place = where(*np.argwhere(codes == code)[0])
+            found, expected = labels_of(read(cell, place)), labels_of(cells[0])
+            raise InvalidInput(f"{place} has {found} labels, but earlier cells have {expected}") from None
+    return cells, codes
+
+
+def as_list(items: Any, what: str) -> list[Any]:
+    if isinstance(items, str | bytes | Mapping | set | frozenset) or not np.iterable(items):
+        raise InvalidInput(f"{what} must be a list, not {brief(items)}")
+    return list(items)
+
+
+def cell_key(cell: Any) -> Any:
+    # The type is part of the key: the float 0.1 equals a Fraction that is not 1/10.
+    if isinstance(cell, Value) and cell.fmpq is None:
+        return cell.exact if cell.is_exact else id(cell)
+    return tuple(map(cell_key, cell)) if is_list(cell) else (type(cell), cell)
+
+
+def _distinct_cells(rows: Any, what: str, where: Locator) -> tuple[list[Any], np.ndarray]:
+    table = [as_list(row, f"row {place}") for place, row in enumerate(as_list(rows, f"the rows of {what}"))]
+    width = len(table[0]) if table else np.shape(rows)[1] if np.ndim(rows) == 2 else 0
+    code_of: dict[Any, int] = {}
+    raw: list[Any] = []
+    codes = np.empty((len(table), width), np.uint32)
+    for place, row in enumerate(table):
+        if len(row) != width:
+            raise InvalidInput(f"row {place} (counting from 0) has {len(row)} cells, but row 0 has {width}")
+        if place % 256 == 255:
+            checkpoint("reading the rows", place, len(table))
+        keys = row if set(map(type, row)) <= {int, str} else list(map(cell_key, row))
+        try:
+            for key, cell in dict(zip(keys, row)).items():
+                if code_of.setdefault(key, len(raw)) == len(raw):
+                    raw.append(cell)
+        except TypeError:
+            column = next(x for x, cell in enumerate(row) if cell.__hash__ is None or is_list(cell))
+            raise InvalidInput(f"{where(place, column)} is {brief(row[column])}, which is not a number") from None
+        codes[place] = list(map(code_of.__getitem__, keys))
+    return raw, codes
+
+
+def unframe(rows: Any, contexts: Any, names: Any) -> tuple[Any, Any, Any]:
+    if not (hasattr(rows, "columns") and hasattr(rows, "itertuples")):
+        return rows, contexts, names
+    if names is None and list(rows.index) != list(range(len(rows))):
+        names = rows.index
+    # Mixed columns must not be widened: a float32 0.1 would stop printing as 0.1.
+    columns = [rows.iloc[:, place].to_numpy() for place in range(rows.shape[1])]
+    table = rows.to_numpy() if len({column.dtype for column in columns}) <= 1 else list(zip(*columns))
+    return table, rows.columns if contexts is None else contexts, names

@@ -1,0 +1,1 @@
+"""The register of quantities, and formulas over it."""
