@@ -25,11 +25,18 @@ _NAMES_BY_MODULE = {
     "realization_tree one_inclusion_graph",
     "evaluation.forced": "forced_regret",
     "claims.verification": "verify",
+    "claims.search": "RandomSearch",
 }
-_MODULES = {"classes": "problem.classes", "learners": "learners", "bounds": "bounds", "dimensions": "dimensions", "adversaries": "adversaries"}
+_MODULES = {
+    "classes": "problem.classes",
+    "learners": "learners",
+    "bounds": "bounds",
+    "dimensions": "dimensions",
+    "adversaries": "adversaries",
+}
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
-__all__ = sorted([*_MODULE_OF, *_MODULES])  # noqa: PLE0605
+__all__ = sorted([*_MODULE_OF, *_MODULES])
 
 
 def __getattr__(name: str) -> Any:

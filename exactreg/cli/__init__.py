@@ -11,7 +11,7 @@ from exactreg.cli.common import BAD_INPUT, TOO_LARGE_OR_UNDECIDED
 from exactreg.errors import InvalidInput, TooLarge, Undecided
 
 # Each is the function `command` of the module of that name, imported only when it is needed.
-COMMANDS = ("regret", "dimensions", "bound", "verify")
+COMMANDS = ("regret", "dimensions", "bound", "quantities", "verify")
 
 
 class _Commands(click.Group):
@@ -25,7 +25,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (InvalidInput, TooLarge, Undecided) as error:
-            kind = "Too large" if isinstance(error, TooLarge) else "Undecided" if isinstance(error, Undecided) else "Error"
+            kind = (
+                "Too large" if isinstance(error, TooLarge) else "Undecided" if isinstance(error, Undecided) else "Error"
+            )
             click.echo(f"{kind}: {error}", err=True)
             ctx.exit(BAD_INPUT if isinstance(error, InvalidInput) else TOO_LARGE_OR_UNDECIDED)
         except KeyboardInterrupt:  # click would exit with 1, which here means that a claim is false

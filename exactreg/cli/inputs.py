@@ -1,18 +1,13 @@
 """Classes and designs, as they are typed on the command line."""
 
-import os
-from collections.abc import Sequence
 from functools import wraps
 from typing import Any
 
 import click
 
 from exactreg.cli.common import Command
-from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_count
-from exactreg.problem.classes.entries import classes_named, is_entry
-from exactreg.problem.files import read_class
-from exactreg.problem.finite_class import FiniteClass
+from exactreg.errors import InvalidInput
+from exactreg.quantities.sources import classes_from
 
 
 def file_options(command: Command) -> Command:
@@ -32,10 +27,6 @@ def file_options(command: Command) -> Command:
     return gathered
 
 
-def classes_from(text: str, layout: dict[str, Any]) -> Sequence[FiniteClass]:
-    return classes_named(text) if is_entry(text) and not os.path.exists(text) else [read_class(text, **layout)]
-
-
 def class_argument(command: Command) -> Command:
     """Add CLASS, a file or a catalogue entry; the command gets it as `hypotheses`."""
 
@@ -49,34 +40,3 @@ def class_argument(command: Command) -> Command:
         command(hypotheses=classes[0], **options)
 
     return loaded
-
-
-def design_from(text: str, hypotheses: FiniteClass) -> list[int] | dict[int, int]:
-    """From "0,1,1" or "dry,wet", or from counts such as "dry=10,wet=5"."""
-    words = [word.strip() for word in text.split(",")] if text.strip() else []
-    if not any("=" in word and word not in hypotheses.contexts for word in words):
-        return [_position(word, hypotheses) for word in words]
-    counts: dict[int, int] = {}
-    for word in words:
-        name, sign, count = word.rpartition("=")
-        if not sign:
-            raise InvalidInput(f"give a count for every context of the design or for none: {brief(word)} has none")
-        position = _position(name.strip(), hypotheses)
-        counts[position] = counts.get(position, 0) + read_count(count, f"the count of {brief(name)}")
-    return counts
-
-
-def _position(word: str, hypotheses: FiniteClass) -> int:
-    """A word is a name or a position; name:WORD and at:WORD say which."""
-    kind, _, rest = word.partition(":")
-    if word not in hypotheses.contexts and kind in ("name", "at"):
-        return hypotheses.position(rest if kind == "name" else read_count(rest, "a position"))
-    if not (word.isdecimal() and len(word) < 18):
-        return hypotheses.position(word)
-    if word not in hypotheses.contexts:
-        return hypotheses.position(int(word))
-    if int(word) < len(hypotheses.contexts) and int(word) != hypotheses.position(word):
-        raise InvalidInput(
-            f"{word} is both the name of one context and the position of another; write name:{word} or at:{word}"
-        )
-    return hypotheses.position(word)

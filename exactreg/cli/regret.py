@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from exactreg.cli.common import digits_option, heavy, json_option, print_fields, print_json, progress
-from exactreg.cli.inputs import class_argument, design_from
+from exactreg.cli.inputs import class_argument
 from exactreg.errors import InvalidInput
 from exactreg.games.regret import fixed_design_regret, minimax_regret
 from exactreg.games.solution import Solution
@@ -14,11 +14,12 @@ from exactreg.games.worst_design import worst_design_regret
 from exactreg.numbers.value import DEFAULT_DIGITS
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.losses import LOSSES, read_loss
+from exactreg.quantities.sources import design_from, loss_from
 
 
 @click.command()
 @click.option("--horizon", "-T", type=int, help="The number of rounds.")
-@click.option("--loss", metavar="LOSS", help=f"One of {', '.join(LOSSES)}.  [required]")
+@click.option("--loss", metavar="LOSS", help=f"One of {', '.join(LOSSES)}, or a file with a matrix.  [required]")
 @click.option("--design", help="Fix the contexts, by name or by position from 0: 0,1,1, or as counts: dry=10,wet=5.")
 @click.option("--worst-design", is_flag=True, help="Fix the contexts in the way that is worst for the learner.")
 @digits_option
@@ -44,7 +45,9 @@ def command(
       exactreg regret class.csv --design 0,1,1 --loss log
     """
     with progress():
-        solution = _solve(hypotheses, horizon, read_loss(loss, hypotheses), design, worst_design, digits)
+        solution = _solve(
+            hypotheses, horizon, read_loss(loss and loss_from(loss), hypotheses), design, worst_design, digits
+        )
     game = "worst design" if worst_design else "sequential" if design is None else "fixed design"
     value, shown = solution.value, solution.design
     decimal = value.decimal(digits or DEFAULT_DIGITS)

@@ -51,7 +51,7 @@ def best_sequences(
     ignores_order: bool,
     prune: bool,
 ) -> list[tuple[int, ...]]:
-    """Sequences of moves of a dense graph, one of which is the best: just one if `read`, which bounds a value, is exact."""
+    """Sequences of moves of a dense graph, one of which is best: just one if `read` gives exact values."""
     horizon, moves = graph.horizon, graph.most_moves
     firsts = first_moves_bounded(moves, ignores_order)
     layers = {first: list(sweep(_FromMove(graph, first), arithmetic, horizon, keep=True)) for first in firsts}

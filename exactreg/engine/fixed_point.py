@@ -96,7 +96,7 @@ class Rounds(_FixedRows):
     """A rule of `RULES`. With bits=None the sweep is exact, which Brier loss cannot be."""
 
     def __init__(self, rule: str, losses: Losses, horizon: int, growth: int, bits: int | None, halved: bool) -> None:
-        """A round divides by a divisor of `growth`. If the loss is the rule's `halved`, the sweep runs on doubled ones."""
+        """A round divides by a divisor of `growth`. A loss that is the rule's `halved` is doubled."""
         doubled = losses._replace(basis=[weight << halved for weight in losses.basis])
         exact_unit = losses.scale * growth**horizon if bits is None else None
         super().__init__(doubled, horizon, exact_unit, bits or 0, 16 * losses.labels * (horizon + 2))

@@ -35,7 +35,7 @@ class Solution(Result):
     game: Game
     _digits: int | None
     _bits: int | None
-    _is_sum: bool  # the value is the Shtarkov sum, not its logarithm
+    is_sum: bool  # the value is the Shtarkov sum, not its logarithm
     _outcome: Outcome
 
     @classmethod
@@ -50,6 +50,11 @@ class Solution(Result):
     @property
     def horizon(self) -> int:
         return self.game.horizon
+
+    @property
+    def piecewise(self) -> Any:
+        """For a class with a parameter: the regret or, under log loss, the Shtarkov sum, as a `Piecewise`."""
+        return self._outcome.bounds[0]
 
     @property
     def design(self) -> tuple[Context, ...] | None:
@@ -68,7 +73,7 @@ class Solution(Result):
         known = self._outcome.shorter(horizon) if self._outcome.shorter else None
         if known is None or known[0] != known[1]:
             known = self.game.on(self.game.posed.shortened(horizon)).solve(self._digits, known)[0].bounds
-        return self.game.value(known, self._is_sum)
+        return self.game.value(known, self.is_sum)
 
     @cached_property
     def by_horizon(self) -> tuple[Value, ...]:

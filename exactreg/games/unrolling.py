@@ -11,7 +11,7 @@ from exactreg.resources import checkpoint, reserve
 
 
 def unroll(experts: SequentialClass, schedule: Schedule, labels: int) -> tuple[FiniteClass, Branching]:
-    """The table of the distinct columns, and a schedule whose phase is the history, as far as the future depends on it."""
+    """The distinct columns, and a schedule whose phase is the history, as far as the future depends on it."""
     column_of: dict[Any, tuple[int, Sequence[Any]]] = {}
     levels: list[list[dict[int, tuple[int, list[int]]]]] = []
     level: dict[tuple[int, tuple[int, ...]], int] = {(0, ()): 0}

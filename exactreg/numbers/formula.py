@@ -52,9 +52,12 @@ class Formula:
     `scope` gives each name its meaning; a name that it leaves out may be one of `CONSTANTS`.
     """
 
-    def __init__(self, text: str, tree: ast.expr | None = None) -> None:
+    def __init__(self, text: str) -> None:
         self.text = text
-        self._tree = tree or _parse(text)
+        self._source, self._tree = _parse(text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Formula, (self.text,)
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
@@ -68,6 +71,21 @@ class Formula:
         """The names, called or not, that a scope may define, in order of appearance."""
         return tuple(dict.fromkeys(_free_names(self._tree)))
 
+    def keywords(self, name: str) -> set[str]:
+        """The arguments that every use of a name gives by keyword."""
+        calls = [node for node in ast.walk(self._tree) if isinstance(node, ast.Call) and _called(node) == name]
+        uses = sum(isinstance(node, ast.Name) and node.id == name for node in ast.walk(self._tree))
+        given = [{str(keyword.arg) for keyword in call.keywords} for call in calls]
+        return set.intersection(*given) if given and len(calls) == uses else set()
+
+    @property
+    def skeleton(self) -> str:
+        """Equal for formulas that differ only in spaces, brackets and spelling."""
+        return ast.unparse(self._tree)
+
+    def _text_of(self, node: ast.expr) -> str:
+        return str(ast.get_source_segment(self._source, node)).replace("**", "^")
+
     def chain(self) -> list[tuple[Formula, str, Formula]]:
         """The comparisons (left, relation, right) of a chain such as a <= b <= c, or of chains joined by `and`."""
         joined = isinstance(self._tree, ast.BoolOp) and isinstance(self._tree.op, ast.And)
@@ -75,7 +93,7 @@ class Formula:
         for part in self._tree.values if joined else [self._tree]:  # type: ignore[attr-defined]
             if not isinstance(part, ast.Compare):
                 raise InvalidInput(f"{brief(self.text)} is not a comparison such as 'a <= b' or 'a <= b <= c'")
-            sides = [Formula(ast.unparse(side), side) for side in (part.left, *part.comparators)]
+            sides = [Formula(self._text_of(side)) for side in (part.left, *part.comparators)]
             links += [(a, _RELATION_OF[type(op)], b) for a, op, b in zip(sides, part.ops, sides[1:])]
         return links
 
@@ -95,7 +113,7 @@ class Formula:
         return _Symbolic(scope or {}).visit(self._tree)
 
 
-def _parse(text: Any) -> ast.expr:
+def _parse(text: Any) -> tuple[str, ast.expr]:
     if not isinstance(text, str):
         raise InvalidInput(f"a formula is text, not {brief(text)}")
     if len(text) > MAX_LENGTH:
@@ -112,7 +130,7 @@ def _parse(text: Any) -> ast.expr:
         reason = getattr(error, "msg", "it is nested too deeply")
         raise InvalidInput(f"cannot read the formula {brief(text)}: {reason}{hint}") from None
     _check(tree, source, 0)
-    return tree
+    return source, tree
 
 
 def _compare_with_single_equals(source: str) -> str:

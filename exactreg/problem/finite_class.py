@@ -185,6 +185,9 @@ class FiniteClass(HasContexts):
 
         write_class(self, path)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in sorted(vars(self).items()) if name not in ("rows", "_positions")}
+
     def _identity(self) -> tuple[Any, ...]:
         return self.palette, self.parameter, self.contexts, len(self), self._stored.tobytes()
 

@@ -19,7 +19,9 @@ def value_of(dimension, *arguments):
 
 def beside_python(name, dimension, rival, hypotheses, target):
     rows = hypotheses.codes.tolist()
-    against(f"{name}, {hypotheses.title}", value_of(dimension, hypotheses), "plain Python", partial(rival, rows), target)
+    against(
+        f"{name}, {hypotheses.title}", value_of(dimension, hypotheses), "plain Python", partial(rival, rows), target
+    )
 
 
 def graph_dimension(path):

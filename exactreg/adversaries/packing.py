@@ -1,0 +1,74 @@
+"""The class behind the lower bound for Lipschitz classes."""
+
+import math
+import random
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from exactreg.errors import InvalidInput
+from exactreg.numbers.reading import read_count
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import ZERO, read_real_probability
+from exactreg.problem.classes.basic import reserve_table
+from exactreg.problem.design import read_horizon
+from exactreg.problem.finite_class import FiniteClass, require_class
+from exactreg.resources import checkpoint
+
+_TRIES = 20_000
+
+
+def packing_class(horizon: int, size: int, alpha: Any, seed: int = 0) -> FiniteClass:
+    """`size` hypotheses with the values 0 and alpha on T points, any two of which differ on at least T/4 of them.
+
+    Its design is every point once. The monograph takes alpha = 16 d log(RLT) / T; it may be irrational.
+
+    >>> H = xr.adversaries.packing_class(12, 4, "9/10")
+    >>> xr.shtarkov_sum(H, range(12)).value >= xr.adversaries.identification_bound(H) > 3
+    True
+
+    Theorem 5.6 and Lemma 5.8.
+    """
+    rounds, count = read_count(read_horizon(horizon), "the horizon", 1), read_count(size, "the size", 1)
+    height = read_real_probability(alpha, "alpha")
+    if not height:
+        raise InvalidInput("alpha must be positive")
+    reserve_table("the packing", count, rounds)
+    generator, words, failures = random.Random(read_count(seed, "the seed")), [], 0  # type: ignore[var-annotated]
+    while len(words) < count:
+        checkpoint("choosing a packing", len(words), count)
+        word = generator.getrandbits(rounds)
+        if all(4 * (word ^ other).bit_count() >= rounds for other in words):
+            words.append(word)
+        elif (failures := failures + 1) > _TRIES + count:
+            assured = math.floor(math.exp(min(rounds / 8, 700)))
+            raise InvalidInput(f"only {len(words)} words of length {rounds} were found; Lemma 5.8 assures {assured}")
+    codes = np.array([[word >> t & 1 for t in range(rounds)] for word in words])
+    return FiniteClass.from_codes([ZERO, height], codes, title=f"packing({rounds}, {count}, {height})")
+
+
+def identification_bound(hypotheses: FiniteClass) -> Value:
+    """A lower bound on the Shtarkov sum of a class with values 0 and alpha, on the design of every point once.
+
+    It is the size times one minus the worst probability of naming the wrong source. Two sources are told apart on the
+    points where one is alpha and the other 0, taking the larger such set, by whether a 1 appears; that test can only
+    fail the source that is alpha there.
+
+    Lemma 5.7, as the proof of Theorem 5.6 uses it.
+    """
+    palette = require_class(hypotheses, any_cells=True).palette
+    if hypotheses.parameter or hypotheses.labels != 2 or len(palette) > 2 or (len(palette) == 2 and palette[0] != 0):
+        raise InvalidInput(
+            "this bound is for a class whose cells are 0 and one other value, such as packing_class gives"
+        )
+    words = [int.from_bytes(np.packbits(row).tobytes()) for row in hypotheses.codes]
+    misses: list[list[int]] = [[] for _ in words]
+    for h, g in permutations(range(len(words)), 2):
+        own, other = (words[h] & ~words[g]).bit_count(), (words[g] & ~words[h]).bit_count()
+        if (own, h) > (other, g):
+            misses[h].append(own)
+    silent, worst = 1 - Value(palette[-1]), Value(0)
+    for sizes in misses:
+        worst = worst.maximum(Value.sum(silent**points for points in sizes))
+    return (len(words) * (1 - worst)).maximum(0)

@@ -1,0 +1,128 @@
+"""A claim, and its verdict on one instance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from exactreg.claims.on_interval import failure_on_interval
+from exactreg.errors import InvalidInput, Undecided, brief
+from exactreg.numbers.formula import RELATIONS, Formula
+from exactreg.numbers.value import Value
+from exactreg.quantities.instance import Instance, Side
+from exactreg.quantities.quantity import Quantity
+from exactreg.quantities.register import REGISTER, rates_in
+
+_MORE_DIGITS = (60, 300)
+
+
+class Verdict(NamedTuple):
+    holds: bool
+    left: Any
+    right: Any
+    ratio: Value | None = None  # left / right, if the right side is positive
+    rough_ratio: float = 0.0
+    parameter: tuple[str, Any] | None = None  # the class's own, at a value where the claim fails
+
+
+@dataclass(frozen=True)
+class Comparison:
+    left: Side
+    relation: str
+    right: Side
+
+    def __str__(self) -> str:
+        left, right = (
+            getattr(side, "text", None) or getattr(side, "__name__", "f") for side in (self.left, self.right)
+        )
+        return f"{left} {self.relation} {right}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Comparison, (self.left, self.relation, self.right)
+
+    @property
+    def direction(self) -> int:
+        """1 if the left side is claimed to be the larger, -1 if the smaller, else 0."""
+        return {">": 1, "<": -1}.get(self.relation[0], 0)
+
+    @cached_property
+    def counts(self) -> list[Quantity] | None:
+        """Its quantities, if they are all counts: then it has one verdict for all classes that agree in them."""
+        if not (isinstance(self.left, Formula) and isinstance(self.right, Formula)):
+            return None
+        names = dict.fromkeys(name for name in (*self.left.names, *self.right.names) if name != "T")
+        return (
+            [REGISTER[name] for name in names] if all(n in REGISTER and REGISTER[n].is_count for n in names) else None
+        )
+
+    def judge(self, instance: Instance) -> Verdict:
+        """Where an enclosure is too wide to decide, the quantities are computed again with more digits."""
+        for digits in _MORE_DIGITS:
+            try:
+                return self._judge(instance)
+            except Undecided:
+                instance = Instance(instance.workspace, instance.point, max(digits, 2 * (instance.digits or 0)))
+        return self._judge(instance)
+
+    def _judge(self, instance: Instance) -> Verdict:
+        left, right = instance.evaluate(self.left), instance.evaluate(self.right)
+        if not (isinstance(left, Value) and isinstance(right, Value)):
+            failure = failure_on_interval(left, self.relation, right, instance)
+            if failure is None:
+                return Verdict(True, instance.spelled_out(left), instance.spelled_out(right))
+            point, left, right = failure
+            return Verdict(False, left, right, parameter=(str(instance.parameter.symbol), point))
+        holds = bool(RELATIONS[self.relation](left, right))
+        try:
+            ratio = left / right if self.direction and not right.is_infinite and right > 0 else None
+            if ratio is not None and ratio.is_exact and float(ratio) == 1 and left == right:
+                ratio = Value(1)
+        except Undecided:
+            ratio = None
+        return Verdict(holds, left, right, ratio, 0.0 if ratio is None else float(ratio))
+
+
+@dataclass(frozen=True)
+class Claim:
+    comparisons: tuple[Comparison, ...]
+    condition: Any  # a Formula, a function of the class and the horizon, or None
+
+    @staticmethod
+    def read(claim: Any, where: Any) -> Claim:
+        """From text, or from a tuple (side, relation, side, ...) whose sides are formulas, numbers or functions."""
+        if isinstance(claim, str):
+            comparisons = [Comparison(*link) for link in Formula(claim).chain()]
+        elif isinstance(claim, tuple | list) and len(claim) >= 3 and len(claim) % 2:
+            sides = [side if callable(side) else Formula(str(side)) for side in claim[::2]]
+            relations = ["==" if relation == "=" else str(relation) for relation in claim[1::2]]
+            if not set(relations) <= set(RELATIONS) or any(getattr(side, "is_condition", False) for side in sides):
+                raise InvalidInput(f"between two sides stands one of {', '.join(RELATIONS)}, unlike in {brief(claim)}")
+            comparisons = list(map(Comparison, sides, relations, sides[1:]))
+        else:
+            raise InvalidInput(f"a claim is text, or a tuple such as (function, '<=', 'regret'), not {brief(claim)}")
+        condition = where if where is None or callable(where) else Formula(where)
+        if isinstance(condition, Formula) and not condition.is_condition:
+            raise InvalidInput(f"{brief(where)} is not a condition such as 'T >= ldim'")
+        return Claim(tuple(comparisons), condition)
+
+    def __str__(self) -> str:
+        return " and ".join(map(str, self.comparisons))
+
+    def sides(self) -> Iterator[Side]:
+        for comparison in self.comparisons:
+            yield from (comparison.left, comparison.right)
+        if self.condition is not None:
+            yield self.condition
+
+    def rates(self) -> list[str]:
+        return sorted({name for side in self.sides() if isinstance(side, Formula) for name in rates_in(side)})
+
+    def applies(self, instance: Instance) -> bool:
+        if not isinstance(self.condition, Formula):
+            return self.condition is None or bool(self.condition(instance.hypotheses, instance.horizon))
+        try:
+            return self.condition.holds(instance)
+        except Undecided:
+            return self.condition.holds(Instance(instance.workspace, instance.point, _MORE_DIGITS[-1]))

@@ -1,0 +1,183 @@
+"""What is kept of many verdicts: the counts, and the instances that stand out."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from exactreg.claims.claim import Claim, Verdict
+from exactreg.errors import InvalidInput, TooLarge, Undecided
+from exactreg.numbers.value import Value
+from exactreg.quantities.instance import Instance, Workspace
+from exactreg.quantities.quantity import Misuse, Point
+from exactreg.resources import checkpoint
+from exactreg.sweeps.cache import store_for
+from exactreg.sweeps.study import Job
+
+MAX_LISTED = 1000
+PROBLEMS = ("undecided", "undefined", "too_large")
+_CLOSE = 1e-12  # floats this far apart order the numbers that they round
+
+
+@dataclass(frozen=True)
+class Case:
+    """One instance: the two sides of one of the claim's comparisons there, or the reason why there are none."""
+
+    hypothesis_class: Any
+    horizon: int | None
+    parameters: Mapping[str, Any]
+    comparison: str | None = None
+    left: Any = None
+    right: Any = None
+    reason: str | None = None
+
+    @property
+    def size(self) -> tuple[float, float, int]:
+        return _size(self.hypothesis_class, self.horizon)
+
+    def describe(self) -> str:
+        hypotheses = self.hypothesis_class
+        names = [] if hypotheses is None else [hypotheses.title or hypotheses.describe()]
+        settings = {"T": self.horizon, **self.parameters}
+        return ", ".join([*names, *(f"{name} = {value}" for name, value in settings.items() if value is not None)])
+
+
+def _size(hypotheses: Any, horizon: int | None) -> tuple[float, float, int]:
+    count = len(hypotheses) if hasattr(hypotheses, "__len__") else math.inf
+    return len(getattr(hypotheses, "contexts", ())), count, horizon or 0
+
+
+class Extreme(NamedTuple):
+    """The ratio left / right that is least favourable to a comparison."""
+
+    verdict: Verdict
+    case: Case
+    value: Value  # differs from the verdict's only where enclosures could not be ordered
+
+
+@dataclass
+class Tally:
+    claim: Claim
+    checked: int = 0
+    outside: int = 0  # of the condition
+    counterexample: Case | None = None
+    first_proved: Case | None = None
+    extremes: dict[int, Extreme] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(PROBLEMS, 0))
+    listed: dict[str, list[Case]] = field(default_factory=lambda: {problem: [] for problem in PROBLEMS})
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.counts["too_large"]
+
+    def add_class(
+        self, hypotheses: Any, points: tuple[Point, ...], folder: Path | None, shared: dict[Any, Verdict]
+    ) -> None:
+        """`shared` holds the verdicts of comparisons between counts, for the other classes to reuse."""
+        workspace = Workspace(hypotheses, points, store_for(folder, hypotheses))
+        for point in points:
+            instance = Instance(workspace, point)
+            try:
+                checkpoint("checking the claim")
+                applies = self.claim.applies(instance)
+            except (InvalidInput, TooLarge, Undecided) as error:
+                self._add_problem(error, instance)
+                continue
+            if applies:
+                self._add_instance(instance, shared)
+            else:
+                self.outside += 1
+
+    def _add_instance(self, instance: Instance, shared: dict[Any, Verdict]) -> None:
+        problem, refuted = None, False
+        for place, comparison in enumerate(self.claim.comparisons):
+            try:
+                if comparison.counts is None or instance.parameter or instance.point.parameters:
+                    verdict = comparison.judge(instance)
+                else:
+                    key = (place, instance.horizon, *map(instance.quantity, comparison.counts))
+                    verdict = shared.get(key) or shared.setdefault(key, comparison.judge(instance))
+            except (InvalidInput, TooLarge, Undecided) as error:
+                problem = problem or error
+                continue
+            refuted |= not verdict.holds
+            self._note(place, verdict, instance)
+        if problem and (not refuted or isinstance(problem, Misuse)):
+            self._add_problem(problem, instance)
+        else:
+            self.checked += 1
+
+    def _note(self, place: int, verdict: Verdict, instance: Instance) -> None:
+        def case() -> Case:
+            parameters = {**instance.point.parameters, **dict([verdict.parameter] if verdict.parameter else [])}
+            comparison = str(self.claim.comparisons[place])
+            return Case(instance.hypotheses, instance.horizon, parameters, comparison, verdict.left, verdict.right)
+
+        if verdict.holds and self.first_proved is None:
+            self.first_proved = case()
+        size = _size(instance.hypotheses, instance.horizon)
+        if not verdict.holds and (self.counterexample is None or size < self.counterexample.size):
+            self.counterexample = case()
+        best = self.extremes.get(place)
+        if verdict.ratio is None or (best and best.verdict is verdict and size >= best.case.size):
+            return
+        if best is None or self._lead(place, verdict, best.verdict) >= 0:
+            self._offer(place, Extreme(verdict, case(), verdict.ratio))
+
+    def _lead(self, place: int, verdict: Verdict, other: Verdict) -> int:
+        """1 or -1 if floats show that a ratio is the more or the less extreme, else 0."""
+        a, b = verdict.rough_ratio, other.rough_ratio
+        if a == b or math.isclose(a, b, rel_tol=_CLOSE):
+            return 0
+        return self.claim.comparisons[place].direction * (1 if a < b else -1)
+
+    def _offer(self, place: int, rival: Extreme) -> None:
+        best, direction = self.extremes.get(place), self.claim.comparisons[place].direction
+        lead = 1 if best is None else self._lead(place, rival.verdict, best.verdict)
+        if best and not lead:
+            try:
+                lead = direction * best.value.compare(rival.value) or (1 if rival.case.size < best.case.size else -1)
+            except Undecided:
+                both = best.value.minimum(rival.value) if direction > 0 else best.value.maximum(rival.value)
+                self.extremes[place] = best._replace(value=Value.between(*both.bounds(30)))
+        if lead > 0:
+            self.extremes[place] = rival
+
+    def _add_problem(self, error: Exception, instance: Instance) -> None:
+        if isinstance(error, Misuse):
+            raise error
+        kind = (
+            "too_large" if isinstance(error, TooLarge) else "undecided" if isinstance(error, Undecided) else "undefined"
+        )
+        self.counts[kind] += 1
+        if len(self.listed[kind]) < MAX_LISTED:
+            case = Case(instance.hypotheses, instance.horizon, instance.point.parameters, reason=str(error))
+            self.listed[kind].append(case)
+
+    def absorb(self, other: Tally) -> None:
+        self.checked, self.outside = self.checked + other.checked, self.outside + other.outside
+        self.first_proved = self.first_proved or other.first_proved
+        examples = filter(None, (self.counterexample, other.counterexample))
+        self.counterexample = min(examples, key=lambda case: case.size, default=None)
+        for place, extreme in other.extremes.items():
+            self._offer(place, extreme)
+        for problem in PROBLEMS:
+            self.counts[problem] += other.counts[problem]
+            self.listed[problem] += other.listed[problem][: MAX_LISTED - len(self.listed[problem])]
+
+
+def tally_job(claim: Claim, job: Job, folder: Path | None) -> Tally:
+    tally = Tally(claim)
+    shared: dict[Any, Verdict] = {}
+    for done in range(len(job.classes)):
+        try:
+            checkpoint("checking the claim", done, len(job.classes))
+        except TooLarge as error:  # the rest is counted without being built
+            tally._add_problem(error, Instance(Workspace(job.classes[done], job.points), job.points[0]))
+            tally.counts["too_large"] += (len(job.classes) - done) * len(job.points) - 1
+            break
+        tally.add_class(job.classes[done], job.points, folder, shared)
+    return tally

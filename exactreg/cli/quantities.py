@@ -1,0 +1,23 @@
+"""exactreg quantities"""
+
+import click
+
+from exactreg.cli.common import json_option, print_fields, print_json
+from exactreg.numbers.functions import FUNCTIONS
+from exactreg.quantities.register import REGISTER
+
+
+@click.command()
+@json_option
+def command(as_json: bool) -> None:
+    """List the names that claims and tables may use."""
+    forms = {q.name + (f"({', '.join(q.arguments)})" if q.arguments else ""): q for q in REGISTER.values()}
+    if as_json:
+        print_json({form: {"description": q.description, "needs": q.needs} for form, q in forms.items()})
+        return
+    options = {form: ", ".join(f"--{need}" for need in q.needs if need != "T") for form, q in forms.items()}
+    described = {form: q.description + (f" ({options[form]})" if options[form] else "") for form, q in forms.items()}
+    print_fields({"T": "the horizon", **described})
+    click.echo(
+        f"\nAlso every bound that `exactreg bound` lists, pi, e, sum(term, i, first, last), {', '.join(FUNCTIONS)}."
+    )

@@ -1,0 +1,66 @@
+"""The options that say which instances a claim or a table is about."""
+
+from functools import wraps
+from typing import Any
+
+import click
+
+from exactreg.cli.common import Command
+from exactreg.cli.inputs import file_options
+from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.value import Value
+from exactreg.problem.losses import LOSSES
+from exactreg.quantities.sources import loss_from
+from exactreg.sweeps.study import Study
+
+
+def study_options(command: Command) -> Command:
+    """The command gets `study`, `cache` and `cluster`."""
+
+    @click.option(
+        "--classes",
+        multiple=True,
+        metavar="CLASS",
+        help="A file, or an entry such as experts:2..5, all_binary:4 or 'thresholds:{2^T-1}'. Repeatable.",
+    )
+    @click.option("--horizons", metavar="1..8", help="Such as 1..8, 1,2,4 or '10..100 by 10'.")
+    @click.option("--loss", metavar="LOSS", help=f"One of {', '.join(LOSSES)}, or a file with a matrix.")
+    @click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="NAME=VALUES",
+        help="A parameter, such as alpha=1/4,1/2 or d=1..3. Repeatable.",
+    )
+    @click.option("--design", help="For the fixed-design quantities: 0,1,1, or counts such as '0={T}'.")
+    @click.option("--cache/--no-cache", default=True, help="Keep finished work on disk.  [default: cache]")
+    @click.option("--cluster", metavar="ADDRESS", help="Run on the dask cluster with this scheduler.")
+    @file_options
+    @wraps(command)
+    def gathered(
+        classes: tuple[str, ...], horizons: str | None, loss: str | None, settings: tuple[str, ...], design: str | None,
+        layout: dict[str, Any], **options: Any,
+    ) -> None:  # fmt: skip
+        parameters = {}
+        for setting in settings:
+            name, sign, values = map(str.strip, setting.partition("="))
+            if not sign or name in parameters:
+                raise InvalidInput(f"give each parameter once, as NAME=VALUES, unlike in {brief(setting)}")
+            parameters[name] = values
+        study = Study(list(classes) or None, horizons, parameters, loss and loss_from(loss), design, layout=layout)
+        command(study=study, **options)
+
+    return gathered
+
+
+def number_text(number: Any) -> str:
+    """The exact form and, unless that says it all, a decimal."""
+    if not isinstance(number, Value) or not number.is_exact or str(number) == number.decimal(10):
+        return str(number)
+    return f"{number} = {number.decimal(10)}" if len(str(number)) < 70 else f"~{number.decimal()}"
+
+
+def number_json(number: Any) -> dict[str, str | None] | None:
+    if not isinstance(number, Value):
+        return None if number is None else {"exact": str(number), "decimal": None}
+    return {"exact": number.text(), "decimal": number.decimal()}

@@ -1,0 +1,151 @@
+"""exactreg verify"""
+
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exactreg.claims.claim import Claim
+from exactreg.claims.search import RandomSearch
+from exactreg.claims.tally import PROBLEMS, Case
+from exactreg.claims.verification import Verification, verify_study
+from exactreg.cli.common import FALSE, TOO_LARGE_OR_UNDECIDED, heavy, json_option, print_fields, print_json, progress
+from exactreg.cli.sweeping import number_json, number_text, study_options
+from exactreg.errors import InvalidInput
+from exactreg.problem.files import class_to_json, text_rows
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.sweeps.study import Study
+
+_SHOWN = 5
+
+
+@click.command()
+@click.argument("claim")
+@click.option("--where", metavar="CONDITION", help="Only where this holds, such as 'T >= ldim'.")
+@click.option(
+    "--counterexample",
+    "target",
+    metavar="FILE",
+    help="Where to save a counterexample's class.  [default: a new counterexample.csv]",
+)
+@click.option(
+    "--search", "tries", type=int, metavar="TRIES", help="In place of --classes: search among random classes."
+)
+@click.option("--up-to", "shape", default="6x4", metavar="6x4", help="The most hypotheses and contexts in a search.")
+@click.option("--steps", default=1, help="A search's cells are multiples of 1/STEPS.  [default: 1, for binary classes]")
+@click.option("--seed", default=0, help="Of a search.")
+@json_option
+@heavy
+@study_options
+def command(
+    claim: str, where: str | None, target: str | None, tries: int | None, shape: str, steps: int, seed: int,
+    as_json: bool, study: Study, cache: bool, cluster: str | None,
+) -> None:  # fmt: skip
+    """Prove or refute a claim on many instances, and find its best constant.
+
+    CLAIM compares formulas in T and the names that `exactreg quantities` and `exactreg bound` list. The status is 0 if
+    it holds, 1 if it is false, and 3 if some instance is undecided, undefined or too large.
+
+    \b
+      exactreg verify 'regret >= sqrt(ldim*T/8)' --where 'T >= ldim' \\
+          --classes all_binary:3 --horizons 1..6 --loss absolute
+      exactreg verify 'vc <= ldim <= log2(size)' --classes all_binary:4
+    """
+    if tries is not None:
+        if study.classes:
+            raise InvalidInput("give --search or --classes, not both")
+        rows, _, columns = shape.lower().partition("x")
+        study = replace(study, classes=RandomSearch(tries, rows, columns, steps, seed))  # type: ignore[arg-type]
+    with progress():
+        result = verify_study(Claim.read(claim, where), study, cache=cache, cluster=cluster)
+    saved, failure = None, None
+    try:
+        saved = _save(result.counterexample, target)
+    except InvalidInput as error:  # the verdict is still worth printing
+        failure = error
+    if as_json:
+        print_json(_as_json(result, saved))
+    else:
+        _print(result, claim, where, saved)
+    if failure:
+        click.echo(f"The counterexample was not saved: {failure}", err=True)
+    click.get_current_context().exit({True: 0, False: FALSE, None: TOO_LARGE_OR_UNDECIDED}[result.holds])
+
+
+def _save(case: Case | None, target: str | None) -> str | None:
+    if case is None or not isinstance(hypotheses := case.hypothesis_class, FiniteClass):
+        return None
+    suffix = ".csv" if hypotheses.labels == 2 and len(hypotheses) and hypotheses.contexts else ".json"
+    names = (f"counterexample{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+    hypotheses.write(path := target or next(name for name in names if not Path(name).exists()))
+    return path
+
+
+def _sides(case: Case) -> str:
+    return f"{case.describe()}: left {number_text(case.left)}, right {number_text(case.right)}".lstrip(": ")
+
+
+def _print(result: Verification, claim: str, where: str | None, saved: str | None) -> None:
+    fields = {
+        "claim": claim,
+        "where": where and f"{where} ({result.outside} instances do not meet it)",
+        "result": result.summary(),
+    }
+    if case := result.counterexample:
+        fields |= {
+            "counterexample": _sides(case),
+            "fails": case.comparison if case.comparison != result.claim else None,
+        }
+        if (
+            isinstance(hypotheses := case.hypothesis_class, FiniteClass)
+            and len(hypotheses) * len(hypotheses.contexts) <= 60
+        ):
+            fields["its rows"] = "; ".join(" ".join(map(str, row)) for row in text_rows(hypotheses))
+        fields["saved as"] = saved
+    elif result.tightest:
+        fields["tightest"] = _sides(result.tightest)
+    for number, (value, case) in enumerate(result.constants, start=1):
+        of = f" for {case.comparison}" if len(result.constants) > 1 else ""
+        fields["best constant" + f" {number}" * (number > 1)] = (
+            f"{number_text(value)} times the right side{of}, at {case.describe()}"
+        )
+    print_fields(fields)
+    for problem in PROBLEMS:
+        for case in getattr(result, problem)[:_SHOWN]:
+            click.echo(f"{problem.replace('_', ' ')}: {case.describe()}: {case.reason}")
+        if result.unsettled[problem] > _SHOWN:
+            click.echo(f"{problem.replace('_', ' ')}: {result.unsettled[problem]} in all; --json lists more")
+
+
+def _case_json(case: Case | None, rows: bool = True) -> dict[str, Any] | None:
+    if case is None:
+        return None
+    hypotheses = case.hypothesis_class
+    return {
+        "class": hypotheses and (hypotheses.title or hypotheses.describe()),
+        "table": class_to_json(hypotheses) if rows and isinstance(hypotheses, FiniteClass) else None,
+        "horizon": case.horizon,
+        "parameters": {name: str(value) for name, value in case.parameters.items()},
+        "comparison": case.comparison,
+        "left": number_json(case.left),
+        "right": number_json(case.right),
+        "reason": case.reason,
+    }
+
+
+def _as_json(result: Verification, saved: str | None) -> dict[str, Any]:
+    return {
+        "claim": result.claim,
+        "holds": result.holds,
+        "summary": result.summary(),
+        "checked": result.checked,
+        "outside": result.outside,
+        "counterexample": _case_json(result.counterexample),
+        "counterexample_file": saved,
+        "tightest": _case_json(result.tightest),
+        "constants": [{"value": number_json(value), "at": _case_json(case)} for value, case in result.constants],
+        "unsettled": result.unsettled,
+        **{problem: [_case_json(case, rows=False) for case in getattr(result, problem)] for problem in PROBLEMS},
+    }

@@ -1,0 +1,60 @@
+"""The sizes and dimensions of a class."""
+
+from collections.abc import Callable
+from typing import Any
+
+from exactreg import dimensions
+from exactreg.errors import Undefined
+from exactreg.quantities.quantity import Quantity
+
+
+def _size(instance: Any) -> int:
+    if not hasattr(instance.hypotheses, "__len__"):
+        raise Undefined("this class is infinite")
+    return len(instance.hypotheses)
+
+
+def _contexts(instance: Any) -> int:
+    if not hasattr(instance.hypotheses, "contexts"):
+        raise Undefined("this class has no contexts")
+    return len(instance.hypotheses.contexts)
+
+
+def _dimension(name: str, latex: str, description: str, function: Callable[..., Any], *arguments: str) -> Quantity:
+    def compute(instance: Any, *given: Any) -> Any:
+        return function(instance.hypotheses, *given)
+
+    return Quantity(name, latex, description, compute, arguments=arguments, is_count=not arguments and name != "rldim")
+
+
+QUANTITIES = (
+    Quantity("size", r"|\mathcal{H}|", "the number of hypotheses", _size, is_count=True, is_cheap=True),
+    Quantity("contexts", r"|\mathcal{X}|", "the number of contexts", _contexts, is_count=True, is_cheap=True),
+    Quantity(
+        "labels", r"|\mathcal{Y}|", "the number of labels", lambda i: i.hypotheses.labels, is_count=True, is_cheap=True
+    ),
+    _dimension("vc", r"\mathrm{VC}", "the VC dimension", dimensions.vc_dimension),
+    _dimension("ldim", r"\mathrm{Ldim}", "the Littlestone dimension", dimensions.littlestone_dimension),
+    _dimension(
+        "rldim", r"\mathrm{RLdim}", "the randomized Littlestone dimension", dimensions.randomized_littlestone_dimension
+    ),
+    _dimension("star", r"\mathrm{Star}", "the star number", dimensions.star_number),
+    _dimension("sl", r"\mathrm{SL}", "the Star-Littlestone dimension", dimensions.star_littlestone_dimension, "scale"),
+    _dimension("pdim", r"\mathrm{Pdim}", "the pseudo-dimension", dimensions.pseudo_dimension),
+    _dimension("fat", r"\mathrm{fat}", "the fat-shattering dimension", dimensions.fat_shattering_dimension, "alpha"),
+    _dimension(
+        "sfat",
+        r"\mathrm{sfat}",
+        "the sequential fat-shattering dimension",
+        dimensions.sequential_fat_shattering_dimension,
+        "alpha",
+    ),
+    _dimension("growth", r"\Pi", "the most labelings of so many points", dimensions.growth_function, "points"),
+    Quantity(
+        "sequential_cover",
+        r"\mathcal{N}_T",
+        "the size of the smallest sequential cover",
+        lambda i: dimensions.sequential_covering_number(i.hypotheses, i.horizon),
+        needs=("T",),
+    ),
+)

@@ -1,0 +1,62 @@
+"""Classes, losses and designs from text, as the command line and table files give them."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.reading import read_count
+from exactreg.problem.classes.entries import classes_named, is_entry
+from exactreg.problem.files import read_class
+from exactreg.problem.grids import read_grid, with_decimal_point
+from exactreg.problem.layout import find_table
+from exactreg.problem.losses import LOSSES, LossFunction, read_loss
+from exactreg.problem.matrix_loss import Loss
+from exactreg.problem.storage import about_file, read_json
+
+
+def classes_from(text: str | os.PathLike[str], layout: dict[str, Any] | None = None) -> Sequence[Any]:
+    """The classes of a catalogue entry, or the one in a file; `layout` holds options of `read_class`."""
+    return classes_named(text) if isinstance(text, str) and is_entry(text) else [read_class(text, **(layout or {}))]
+
+
+def loss_from(text: str) -> LossFunction:
+    """A loss by its name, or the matrix in a file, with a row for each action and a column for each label."""
+    if text in LOSSES or not Path(text).suffix:
+        return read_loss(text)
+    with about_file(text):
+        if Path(text).suffix.lower() == ".json":
+            return Loss(read_json(text))
+        return Loss([list(map(with_decimal_point, row)) for row in find_table(read_grid(text).rows, None, None).body])
+
+
+def design_from(text: str, hypotheses: Any) -> list[int] | dict[int, int]:
+    """From "0,1,1" or "dry,wet", or from counts such as "dry=10,wet=5"."""
+    words = [word.strip() for word in text.split(",")] if text.strip() else []
+    if not any("=" in word and word not in hypotheses.contexts for word in words):
+        return [_position(word, hypotheses) for word in words]
+    counts: dict[int, int] = {}
+    for word in words:
+        name, sign, count = word.rpartition("=")
+        if not sign:
+            raise InvalidInput(f"give a count for every context of the design or for none: {brief(word)} has none")
+        position = _position(name.strip(), hypotheses)
+        counts[position] = counts.get(position, 0) + read_count(count, f"the count of {brief(name)}")
+    return counts
+
+
+def _position(word: str, hypotheses: Any) -> int:
+    """A word is a name or a position; name:WORD and at:WORD say which."""
+    kind, _, rest = word.partition(":")
+    if word not in hypotheses.contexts and kind in ("name", "at"):
+        return hypotheses.position(rest if kind == "name" else read_count(rest, "a position"))
+    if not (word.isdecimal() and len(word) < 18):
+        return hypotheses.position(word)
+    if word not in hypotheses.contexts:
+        return hypotheses.position(int(word))
+    if int(word) < len(hypotheses.contexts) and int(word) != hypotheses.position(word):
+        raise InvalidInput(
+            f"{word} is both the name of one context and the position of another; write name:{word} or at:{word}"
+        )
+    return hypotheses.position(word)
