@@ -9,6 +9,7 @@ import pytest
 
 import exactreg as xr
 from exactreg.engine import slices
+from exactreg.games import game as games
 from exactreg.games import logarithmic
 from exactreg.games.game import ALL_CUTS, Cuts
 from exactreg.games.regret import any_context
@@ -56,6 +57,11 @@ def values(cuts):
             yield Solution.of(game, None).by_horizon
             yield Solution.of(game.on(design), None).value
             yield worst_design(game.on(any_context(hypotheses, 3)), None).value
+
+
+@pytest.fixture(autouse=True)
+def symmetry_in_small_games_too(monkeypatch):
+    monkeypatch.setattr(games, "_FEW_HISTORIES", 0)
 
 
 @pytest.fixture(scope="module")

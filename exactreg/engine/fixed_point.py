@@ -103,7 +103,7 @@ class Rounds(_FixedRows):
         self._rule, self._one = RULES[rule], self._rows([fmpq(1)])
         self._unit <<= halved
 
-    def edge_cost(self, left: int) -> float:
+    def edge_cost(self, width: int) -> float:
         return 15 + 8 * self._width * (self._width if self._rule == kernels.BRIER else 1)
 
     def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
@@ -127,7 +127,7 @@ class Corners(_FixedRows):
         self._laws, self._growth = np.array([[int(p * growth) for p in law] for law in risks], np.int64), growth
         self._risks = self._rows([risk * growth for risk in risks.values()])
 
-    def edge_cost(self, left: int) -> float:
+    def edge_cost(self, width: int) -> float:
         return 15 + 6 * self._width * len(self._laws)
 
     def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
@@ -154,7 +154,7 @@ class Objects(Arithmetic):
     def row_bytes(self, left: int) -> int:
         return 200
 
-    def edge_cost(self, left: int) -> float:
+    def edge_cost(self, width: int) -> float:
         return 1e6  # a number may be so long that one operation takes milliseconds
 
     def finish_cost(self) -> float:

@@ -43,17 +43,19 @@ class Floats:
 
     def rows(self, numbers: Sequence[tuple[int, int]]) -> np.ndarray:
         """Rows for numbers given as (mantissa, exponent in limbs)."""
-        rows = self.empty(len(numbers))
-        for row, (mantissa, exponent) in zip(rows, (self.trim(*number) for number in numbers)):
-            if length := -(-mantissa.bit_length() // BITS):
-                row[: length + 2] = exponent, length, *split(mantissa, length)
-        return rows
+        rows = []
+        for number in numbers:
+            mantissa, exponent = self.trim(*number)
+            rows.append([exponent, -(-mantissa.bit_length() // BITS), *split(mantissa, self.limbs)])
+        return np.array(rows, np.int64)
 
     @cached_property
     def powers(self) -> np.ndarray:
         reserve(8 * (self._highest + 1) * len(self.bases) * (self.limbs + 2), "the table of powers", "try digits=")
         powers, bases = self.empty((self._highest + 1) * len(self.bases)), self.rows([(b, 0) for b in self.bases])
-        for first, last in batches(self._highest + 1, 2 * self.limbs * int(bases[:, 1].sum() + 1)):
+        for first, last in batches(
+            self._highest + 1, 2 * self.limbs * len(self.bases) * limbs_for(max(self.bases).bit_length())
+        ):
             checkpoint("computing powers", first, self._highest)
             kernels.fill_powers(powers, bases, first, last, self.scratch())
         return powers
@@ -79,7 +81,7 @@ class Likelihoods(Arithmetic):
     def width(self, left: int) -> int:
         return self._floats.limbs + 2 * self._floating
 
-    def edge_cost(self, left: int) -> float:
+    def edge_cost(self, width: int) -> float:
         return (2 + self._floats.limbs) * (3 if self._floating else 1)
 
     def finish_cost(self) -> float:

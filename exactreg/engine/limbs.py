@@ -18,7 +18,7 @@ def limbs_for(bits: int) -> int:
 
 def split(number: int, width: int) -> list[int]:
     """The limbs of an integer, lowest first; the last takes all that is left, with the sign."""
-    if width > 8:
+    if width > 8 and number:
         half = width // 2
         return split(number & ((1 << BITS * half) - 1), half) + split(number >> BITS * half, width - half)
     return [(number >> BITS * place) & MASK for place in range(width - 1)] + [number >> BITS * (width - 1)]

@@ -1,6 +1,7 @@
 """Graphs that are never stored: their states are sorted vectors, and an edge is arithmetic on a rank."""
 
 from functools import cached_property
+from itertools import accumulate
 from math import comb
 
 import numpy as np
@@ -16,11 +17,10 @@ class _RankedGraph(Graph):
     @cached_property
     def _terms(self) -> np.ndarray:
         """terms[i, v] = C(v + i, i + 1). The vectors with entries up to any bound come first in this order."""
-        terms = np.empty((self._length, self._highest + 2), np.int64)
-        terms[0] = np.arange(self._highest + 2)
-        for i in range(1, self._length):
-            terms[i - 1].cumsum(out=terms[i])
-        return terms
+        rows = [list(range(self._highest + 2))]
+        for _ in range(1, self._length):
+            rows.append(list(accumulate(rows[-1])))
+        return np.array(rows, np.int64)
 
     def _rank(self, vector: list[int]) -> int:
         return sum(comb(entry + i, i + 1) for i, entry in enumerate(vector))
@@ -53,7 +53,7 @@ class ExpertGraph(_RankedGraph):
     def block(self, t: int, start: int, stop: int) -> Block:
         moves = (stop - start) * self.most_moves
         offsets, gaps = np.empty(stop - start + 1, np.int64), np.empty(self._length, np.int64)
-        targets, shifts = np.empty(2 * moves, np.uint32), np.empty(2 * moves, np.int64)
+        targets, shifts = np.empty(2 * moves, np.uint32), np.empty(2 * moves, np.int8 if self._high < 128 else np.int64)
         kernels.expert_edges(
             self._terms, start, self._cap(t + 1), self._low, self._high, offsets, targets, shifts, gaps
         )
@@ -83,8 +83,9 @@ class CountGraph(_RankedGraph):
         self.most_moves, self.labels = vectors.shape[:2]
         rows = vectors.reshape(-1, *vectors.shape[2:])
         self._slot_of: dict[bytes, int] = {}
-        self._slots = np.array([self._slot_of.setdefault(row.tobytes(), len(self._slot_of)) for row in rows], np.uint32)
-        self.counted = rows[np.unique(self._slots, return_index=True)[1]]
+        slots = [self._slot_of.setdefault(row.tobytes(), len(self._slot_of)) for row in rows]
+        self._slots = np.array(slots, np.uint32)
+        self.counted = rows[list(dict(zip(slots, range(len(slots)))).values())]
         self._length = max(1, len(self.counted) - 1)
 
     def size(self, t: int) -> int:

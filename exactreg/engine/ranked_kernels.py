@@ -66,7 +66,8 @@ def expert_edges(
     _unrank(terms, start, gaps)
     offsets[0] = 0
     first, one, two = np.uint64(0), np.uint64(1), np.uint64(2)
-    for s in range(len(offsets) - 1):
+    s = 0
+    while s < len(offsets) - 1:
         leaders = still = raised = 0
         for i in range(length):
             leaders += gaps[i] == 0
@@ -104,6 +105,17 @@ def expert_edges(
             run = stop
         end -= two
         targets[first], targets[first + one], shifts[first + one] = targets[end], targets[end + one], shifts[end + one]
-        first = end
-        offsets[s + 1] = first >> one
+        span, first = end - first, end
+        s += 1
+        offsets[s] = first >> one
+        # While the smallest gap stays clear of 0, of the next gap and of the cap, raising it raises every rank.
+        ceiling = cap if length == 1 else min(cap, gaps[1])
+        alike = min(ceiling - 1 - gaps[0], len(offsets) - 1 - s)
+        if gaps[0] > 0 and alike > 0:
+            first += np.uint64(alike) * span
+            for edge in range(end, first):
+                targets[edge], shifts[edge] = targets[edge - span] + np.uint32(1), shifts[edge - span]
+            for state in range(s, s + alike):
+                offsets[state + 1] = offsets[state] + np.int64(span >> one)
+            s, gaps[0] = s + alike, gaps[0] + alike
         _next(gaps, length)

@@ -28,9 +28,9 @@ class Arithmetic(ABC):
     def row_bytes(self, left: int) -> int:
         return 8 * self.width(left)
 
-    def edge_cost(self, left: int) -> float:
+    def edge_cost(self, width: int) -> float:
         """Roughly, in nanoseconds."""
-        return 2 + self.width(left)
+        return 2 + width
 
     def finish_cost(self) -> float:
         return 1
@@ -68,14 +68,14 @@ def sweep(graph: Layers, arithmetic: Arithmetic, horizon: int, keep: bool = Fals
     """The values of layers horizon, horizon - 1, ..., 0. Unless they are kept, later layers overwrite earlier ones."""
     edges = graph.most_moves * graph.labels
     longest = max(1, _BLOCK_EDGES // edges)
-    sizes = [graph.size(t) for t in range(horizon, -1, -1)]
-    costs = [arithmetic.finish_cost(), *(edges * arithmetic.edge_cost(left) for left in range(1, horizon + 1))]
-    widths = [arithmetic.width(left) for left in range(horizon + 1)]
-    total, done = sum(map(float.__mul__, map(float, sizes), map(float, costs))), 0.0
+    shapes = [(graph.size(horizon - left), arithmetic.width(left)) for left in range(horizon + 1)]
+    costs = [arithmetic.finish_cost(), *(edges * arithmetic.edge_cost(width) for _, width in shapes[1:])]
+    total, done = float(sum(size * cost for (size, _), cost in zip(shapes, costs))), 0.0
     # Fresh memory costs a page fault for every page, which for a large layer is more than the arithmetic.
-    cells = max(map(int.__mul__, sizes, widths))
-    in_place = graph.targets_never_lower and not keep
-    buffers = [] if keep else [np.empty(cells, arithmetic.dtype) for _ in range(2 - in_place)]
+    cells = max(size * width for size, width in shapes)
+    reuse = not keep and cells > _BLOCK_EDGES
+    in_place = reuse and graph.targets_never_lower
+    buffers = [np.empty(cells, arithmetic.dtype) for _ in range(2 - in_place)] if reuse else []
 
     def fill(t: int, after: Any, out: np.ndarray, base: int, start: int, stop: int) -> None:
         if after is None:
@@ -84,23 +84,20 @@ def sweep(graph: Layers, arithmetic: Arithmetic, horizon: int, keep: bool = Fals
             arithmetic.back_up(after, graph.block(t, start, stop), out[start - base : stop - base])
 
     after = None
-    for left, (size, width, cost) in enumerate(zip(sizes, widths, costs)):
-        store = np.empty(size * width, arithmetic.dtype) if keep else buffers[left % len(buffers)]
-        layer = store[: size * width].reshape(size, width)
-        if size <= longest and size * cost < 100_000:  # spares a tiny game the bookkeeping
+    for left, ((size, width), cost) in enumerate(zip(shapes, costs)):
+        store = buffers[left % len(buffers)] if reuse else np.empty(size * width, arithmetic.dtype)
+        layer, overwrites = store[: size * width].reshape(size, width), in_place and left
+        if size <= longest and size * cost < 100_000 and not overwrites:  # spares a tiny game the bookkeeping
             if left % 64 == 0:
                 checkpoint("solving the game", done, total)
-            out = np.empty_like(layer) if in_place and left else layer
-            fill(horizon - left, after, out, 0, 0, size)
-            if out is not layer:
-                layer[:] = out
+            fill(horizon - left, after, layer, 0, 0, size)
         else:
             for start, stop in batches(size, cost):
                 checkpoint("solving the game", done + start * cost, total)
                 # A batch reads only states from its own first on, so it may replace its part once it is complete.
-                out = np.empty_like(layer[start:stop]) if in_place and left else layer[start:stop]
+                out = np.empty_like(layer[start:stop]) if overwrites else layer[start:stop]
                 share(partial(fill, horizon - left, after, out, start), start, stop, cost, longest, arithmetic.threads)
-                if in_place and left:
+                if overwrites:
                     layer[start:stop] = out
         done += size * cost
         after = layer

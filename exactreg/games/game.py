@@ -27,6 +27,7 @@ from exactreg.problem.sequential_class import Hypotheses
 from exactreg.resources import largest, out_of_memory, reserve, room
 
 Bounds = tuple[Any, Any]
+_FEW_HISTORIES = 1000  # then looking for symmetry takes longer than the game
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,8 @@ class Game(ABC):
         if not (self.cuts.drop_constant and self.loss.treats_labels_alike):
             return [False] * len(self.move_of)
         codes = self._exact_table[1]
+        if codes.size < 200:
+            return [len(set(column)) == 1 for column in codes.tolist()]
         return (codes == codes[:, :1]).all(axis=1).tolist()
 
     def needed_moves(self, every_context: bool) -> list[int]:
@@ -172,7 +175,8 @@ class Game(ABC):
         return [move for move in distinct if every_context or not self.wasteful[move]]
 
     def groups(self, moves: np.ndarray) -> list[list[int]] | None:
-        if not (self.is_free and self.cuts.symmetry):
+        edges = len(moves) * self.labels
+        if not (self.is_free and self.cuts.symmetry) or math.comb(self.horizon + edges, edges) < _FEW_HISTORIES:
             return None
         return interchangeable(moves, self.loss.treats_labels_alike)
 
@@ -195,7 +199,8 @@ class Game(ABC):
 
     def layers(self, graph: Layers, arithmetic: Arithmetic, keep: bool = False) -> list[Any]:
         """By round: the values of every state if they are kept, else of state 0."""
-        if (need := memory_needed(graph, arithmetic, self.horizon, keep)) > room():
+        tiny = self.horizon < 10 and graph.size(self.horizon) + graph.size(self.horizon // 2) < 500
+        if not tiny and (need := memory_needed(graph, arithmetic, self.horizon, keep)) > room():
             what = f"{'a strategy for ' * keep}the game of {self.horizon} rounds"
             raise out_of_memory(what, need, self._what_would_fit(graph, arithmetic, keep))
         return [layer if keep else layer[0].copy() for layer in sweep(graph, arithmetic, self.horizon, keep)][::-1]
