@@ -1,0 +1,1 @@
+"""Infinite classes under log loss."""
