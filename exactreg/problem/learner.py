@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.problem.cells import Cell
+from exactreg.problem.cells import Cell, labels_of, read_real_cell
 
 
 class Learner(ABC):
-    """An immutable prediction rule: `predict` does not change it, and `after` returns the next learner."""
+    """An immutable prediction rule: `predict` does not change it, and `after` returns the next learner.
+
+    Learners that compare equal must behave alike from then on, since evaluations merge them.
+    """
 
     @abstractmethod
     def predict(self, context: Any) -> Cell:
@@ -28,3 +33,45 @@ def read_label(label: Any, labels: int) -> int:
     if not isinstance(label, Integral | np.bool_) or not 0 <= int(label) < labels:
         raise InvalidInput(f"{brief(label)} is no label: the labels are the whole numbers from 0 to {labels - 1}")
     return int(label)
+
+
+@dataclass(frozen=True)
+class FunctionLearner(Learner):
+    """A user's function of the history, a tuple of (context, label), and of the present context."""
+
+    function: Callable[[Any, Any], Any]
+    labels: int
+    history: tuple[tuple[Any, int], ...] = ()
+
+    def predict(self, context: Any) -> Cell:
+        return read_prediction(self.function(self.history, context), self.labels, self.history, context)
+
+    def after(self, context: Any, label: int) -> FunctionLearner:
+        return FunctionLearner(self.function, self.labels, (*self.history, (context, label)))
+
+
+def read_prediction(prediction: Any, labels: int, history: Any, context: Any) -> Cell:
+    """A learner's answer as a cell, or an error that shows where it went wrong."""
+    try:
+        cell = read_real_cell(prediction, "it")
+        if labels_of(cell) != labels:
+            raise InvalidInput(f"it is {brief(prediction)}, a law over {labels_of(cell)} labels, not {labels}")
+    except InvalidInput as error:
+        raise no_prediction(error, history, context) from None
+    return cell
+
+
+def no_prediction(cause: Exception, history: Any, context: Any) -> InvalidInput:
+    shown = repr(history) if len(history) <= 40 else f"of {len(history)} rounds that ends {history[-40:]!r}"
+    return InvalidInput(f"the learner gave no prediction at context {context!r} after the history {shown}: {cause}")
+
+
+def as_learner(learner: Any, hypotheses: Any) -> Learner:
+    """A learner as it is, or a function (history, context) -> prediction as one whose predictions are checked."""
+    if isinstance(learner, Learner):
+        return learner
+    if not callable(learner):
+        raise InvalidInput(
+            f"a learner is one of xr.learners, or a function (history, context) -> prediction, not {brief(learner)}"
+        )
+    return FunctionLearner(learner, hypotheses.labels)
