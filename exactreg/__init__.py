@@ -29,6 +29,7 @@ _NAMES_BY_MODULE = {
 }
 _MODULES = {
     "classes": "problem.classes",
+    "noise": "problem.noise",
     "learners": "learners",
     "bounds": "bounds",
     "dimensions": "dimensions",

@@ -1,0 +1,203 @@
+"""The kernels of chapter 10, by name."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from exactreg.errors import InvalidInput, brief, unknown
+from exactreg.numbers.reading import read_count, read_number
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import is_list, read_law, read_probability
+from exactreg.problem.noise.kernel import (
+    ByContext,
+    Channel,
+    Homogeneous,
+    Kernel,
+    Law,
+    Tsybakov,
+    polytope_of,
+    read_polytope,
+    replaced,
+    require_one_length,
+)
+from exactreg.problem.storage import about_file, read_json
+from exactreg.resources import reserve
+
+
+def massart(eta: Any) -> Kernel:
+    """Two labels; the adversary flips the true one with any probability up to eta (Example 10.1).
+
+    >>> xr.noise.massart(0.2)
+    massart(1/5)
+    """
+    level = read_probability(eta, "eta")
+    return Homogeneous(replaced(2 * level, 2), f"massart({level})")
+
+
+def randomized_response(eta: Any, labels: Any = 2) -> Kernel:
+    """The true label is replaced by a uniform one with any probability up to eta (section 10.5.1).
+
+    >>> xr.noise.randomized_response("1/4", 3)
+    randomized_response(1/4, 3)
+    """
+    level, count = read_probability(eta, "eta"), read_count(labels, "labels", 2)
+    return Homogeneous(replaced(level, count), f"randomized_response({level}, {count})")
+
+
+def fixed(matrix: Any) -> Kernel:
+    """A known channel: row y is the law of the observation when the true label is y (section 10.5.2).
+
+    >>> xr.noise.fixed([["3/4", "1/4", 0], [0, "1/4", "3/4"]])
+    fixed([[3/4, 1/4, 0], [0, 1/4, 3/4]])
+    """
+    rows = _rows(matrix)
+    return Homogeneous(tuple((row,) for row in rows), f"fixed({_listed(rows)})")
+
+
+def polytope(vertices_by_label: Any) -> Kernel:
+    """For each true label a list of laws; the adversary may use any mixture of them (section 10.1).
+
+    >>> xr.noise.polytope([[[1, 0]], [[0, 1], ["1/3", "2/3"]]])
+    polytope([[[1, 0]], [[0, 1], [1/3, 2/3]]])
+    """
+    channel: Channel = tuple(
+        read_polytope(laws, f"label {label}") for label, laws in enumerate(_by_label(vertices_by_label))
+    )
+    require_one_length((laws[0] for laws in channel), "the laws of all labels")
+    return Homogeneous(channel, f"polytope({_listed(channel)})")
+
+
+def total_variation_ball(matrix: Any, epsilon: Any) -> Kernel:
+    """For the true label y, every law within total variation epsilon of row y (Example 10.2).
+
+    >>> xr.noise.total_variation_ball([[1, 0], [0, 1]], "1/5").channel == xr.noise.massart("1/5").channel
+    True
+    """
+    rows, radius = _rows(matrix), read_probability(epsilon, "epsilon")
+    channel = tuple(polytope_of(_corners(row, radius)) for row in rows)
+    return Homogeneous(channel, f"total_variation_ball({_listed(rows)}, {radius})")
+
+
+def tsybakov(A: Any, alpha: Any) -> Kernel:
+    """Two labels; round t flips with probability at most (1 - m_t)/2, for hidden margins m_t that obey (10.20).
+
+    That is, for every r up to 1/2, a share of at most A r^(alpha/(1 - alpha)) of the rounds has m_t/2 <= r. The
+    adversary fixes the margins before the game, and the learner knows only A and alpha.
+
+    >>> xr.noise.tsybakov(2, "1/2").margins(4)
+    [Value(1/4), Value(1/2), Value(3/4), Value(1)]
+    """
+    scale, power = read_number(A, "A"), read_probability(alpha, "alpha")
+    if power == 1:
+        raise InvalidInput("alpha must be below 1; for a margin that holds in every round, use massart")
+    if scale < (least := Value(2) ** (power / (1 - power))):
+        raise InvalidInput(f"no margins obey (10.20) at r = 1/2 unless A >= 2^(alpha/(1 - alpha)) = {least}; raise A")
+    return Tsybakov(scale, power, f"tsybakov({scale}, {power})")
+
+
+def by_context(kernels: Any) -> Kernel:
+    """A kernel for each context: a list in the order of the columns, or a mapping from name or position.
+
+    >>> xr.noise.by_context({"dry": xr.noise.massart(0), "wet": xr.noise.massart("1/4")})
+    by_context({'dry': massart(0), 'wet': massart(1/4)})
+    """
+    if not (is_list(kernels) or isinstance(kernels, Mapping)) or not len(kernels):
+        raise InvalidInput(f"by_context needs a list or a mapping with a kernel for each context, not {brief(kernels)}")
+    parts = dict(kernels) if isinstance(kernels, Mapping) else dict(enumerate(kernels))
+    for context, part in parts.items():
+        if not isinstance(part, Homogeneous):
+            raise InvalidInput(
+                f"the context {brief(context)} needs a kernel that is the same in all contexts and rounds, such as "
+                f"massart('1/5'), not {brief(part)}"
+            )
+    require_one_length((part.channel[0][0] for part in parts.values()), "the laws of all contexts")
+    return ByContext(tuple(parts.items()), f"by_context({parts if isinstance(kernels, Mapping) else [*kernels]})")
+
+
+_OF_NUMBERS: dict[str, Callable[..., Kernel]] = {f.__name__: f for f in (massart, randomized_response, tsybakov)}
+_ALL = _OF_NUMBERS | {f.__name__: f for f in (fixed, polytope, total_variation_ball, by_context)}
+
+
+def kernel_named(text: str) -> Kernel:
+    """The kernel of text such as massart:1/5, randomized_response:1/4,3 or tsybakov:2,1/2, or of a JSON file.
+
+    The file holds such text, or an object with the name of a function of `xr.noise` under "kernel" and its arguments
+    under their names, as in {"kernel": "fixed", "matrix": [["3/4", "1/4"], [0, 1]]}.
+
+    >>> xr.noise.kernel_named("randomized_response:25%,3")
+    randomized_response(1/4, 3)
+    """
+    if Path(text).suffix.lower() != ".json":
+        return _from_json(text)
+    with about_file(text):
+        return _from_json(read_json(text))
+
+
+def _from_json(content: Any) -> Kernel:
+    if isinstance(content, str):
+        name, _, numbers = content.strip().partition(":")
+        if name in _ALL and name not in _OF_NUMBERS:
+            raise InvalidInput(f'give {name} in a file whose name ends in .json: {{"kernel": "{name}", ...}}')
+        return _called(name, numbers.split(",") if numbers else [], {})
+    if not isinstance(content, dict) or not isinstance(content.get("kernel"), str):
+        raise InvalidInput(
+            f'a kernel is text such as "massart:1/5" or an object such as {{"kernel": "fixed", "matrix": ...}}, '
+            f"not {brief(content)}"
+        )
+    named = {key: part for key, part in content.items() if key != "kernel"}
+    if isinstance(parts := named.get("kernels"), dict):
+        named["kernels"] = {context: _from_json(part) for context, part in parts.items()}
+    elif isinstance(parts, list):
+        named["kernels"] = list(map(_from_json, parts))
+    return _called(content["kernel"], [], named)
+
+
+def _called(name: str, arguments: list[str], named: dict[str, Any]) -> Kernel:
+    if name not in _ALL:
+        raise unknown("kernel", name, _ALL)
+    signature = inspect.signature(_ALL[name])
+    try:
+        signature.bind(*arguments, **named)
+    except TypeError as error:
+        form = f", as in {name}:{','.join(signature.parameters).upper()}" if name in _OF_NUMBERS else ""
+        raise InvalidInput(f"the kernel {name} takes {' and '.join(signature.parameters)}{form}: {error}") from None
+    return _ALL[name](*arguments, **named)
+
+
+def _by_label(parts: Any) -> Any:
+    if isinstance(parts, Mapping) and set(parts) == set(range(len(parts))):
+        parts = [parts[label] for label in range(len(parts))]
+    if not is_list(parts) or len(parts) < 2:
+        raise InvalidInput(f"a kernel needs a list with an entry for each true label 0, 1, ..., not {brief(parts)}")
+    return parts
+
+
+def _rows(matrix: Any) -> list[Law]:
+    rows = [read_law(row, f"the row of label {label}") for label, row in enumerate(_by_label(matrix))]
+    require_one_length(rows, "the rows")
+    return rows
+
+
+def _corners(centre: Law, radius: Fraction) -> Iterator[Law]:
+    """A linear function is largest where its best entry has taken all it may, from the worst entries first."""
+    size = len(centre)
+    for gainer in range(size):
+        waiting, seen = [(centre, min(radius, 1 - centre[gainer]))], set()
+        while waiting:
+            law, left = waiting.pop()
+            if not left:
+                yield law
+                continue
+            for giver in range(size):
+                if giver != gainer and (moved := min(left, law[giver])):
+                    after = tuple(p + moved * ((z == gainer) - (z == giver)) for z, p in enumerate(law))
+                    if after not in seen:
+                        seen.add(after)
+                        waiting.append((after, left - moved))
+            reserve(100 * size**2 * len(seen), "the vertices of the ball", "use fewer observations")
+
+
+def _listed(nested: Any) -> str:
+    return f"[{', '.join(map(_listed, nested))}]" if is_list(nested) else str(nested)

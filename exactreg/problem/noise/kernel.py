@@ -1,0 +1,188 @@
+"""What a noise kernel is: for each context and true label, a polytope of laws of the observation."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from math import factorial
+from typing import Any
+
+from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import ONE, is_list, read_law
+from exactreg.problem.finite_class import FiniteClass, require_class
+from exactreg.resources import reserve
+
+Law = tuple[Fraction, ...]
+Polytope = tuple[Law, ...]  # laws whose mixtures are the set, in rising order
+Channel = tuple[Polytope, ...]  # one for each true label
+Round = tuple[Channel, ...]  # one for each context
+Schedule = tuple[Round, ...]  # one for each round
+
+_MARGIN_PLACES = 18
+
+
+class Kernel(ABC):
+    """A noise kernel (section 10.1). The functions of `xr.noise` make them."""
+
+    title: str
+
+    def __repr__(self) -> str:
+        return self.title
+
+    @abstractmethod
+    def channels(self, hypotheses: FiniteClass) -> Round:
+        """The polytopes of each context of the class. It is an error if the kernel does not fit the class."""
+
+    def schedules(self, hypotheses: FiniteClass, horizon: int, noisier: bool = True) -> list[Schedule]:
+        """The polytopes of every round, in each of the ways among which the adversary chooses before the game."""
+        return [(self.channels(hypotheses),) * horizon]
+
+    def is_rational(self, horizon: int) -> bool:
+        """If not, `schedules` rounds towards more noise or towards less."""
+        return True
+
+    def require_labels(self, labels: int, hypotheses: FiniteClass) -> None:
+        if labels != hypotheses.labels:
+            remedy = f"give a kernel with {hypotheses.labels}"
+            if labels > hypotheses.labels:
+                remedy += f", or declare the unused ones with FiniteClass.from_labels(rows, labels={labels})"
+            raise InvalidInput(
+                f"the kernel {self} does not fit the class: it has {labels} true labels, and the class has "
+                f"{hypotheses.labels}; {remedy}"
+            )
+
+
+@dataclass(frozen=True, repr=False)
+class Homogeneous(Kernel):
+    """The same polytopes at every context."""
+
+    channel: Channel
+    title: str
+
+    def channels(self, hypotheses: FiniteClass) -> Round:
+        self.require_labels(len(self.channel), hypotheses)
+        return (self.channel,) * len(hypotheses.contexts)
+
+
+@dataclass(frozen=True, repr=False)
+class ByContext(Kernel):
+    parts: tuple[tuple[Any, Homogeneous], ...]
+    title: str
+
+    def channels(self, hypotheses: FiniteClass) -> Round:
+        misfit = "the kernel does not fit the class"
+        try:
+            placed = {hypotheses.position(context): part for context, part in self.parts}
+        except InvalidInput as error:
+            raise InvalidInput(f"{misfit}: {error}") from None
+        if len(placed) < len(self.parts):
+            raise InvalidInput(f"{misfit}: it gives one context twice, by name and by position")
+        for position, context in enumerate(hypotheses.contexts):
+            if position not in placed:
+                raise InvalidInput(f"{misfit}: it gives no noise for the context {brief(context)}; give one for each")
+            placed[position].require_labels(len(placed[position].channel), hypotheses)
+        return tuple(placed[position].channel for position in range(len(placed)))
+
+
+@dataclass(frozen=True, repr=False)
+class Tsybakov(Kernel):
+    """The margins (10.20), which belong to rounds, not to contexts."""
+
+    scale: Fraction
+    alpha: Fraction
+    title: str
+
+    def margins(self, horizon: int) -> list[Value]:
+        """The least margins that (10.20) allows, in rising order."""
+        if not self.alpha:
+            return [Value(0)] * horizon
+        power = (1 - self.alpha) / self.alpha
+        return [2 * Value(rank / (self.scale * horizon)) ** power for rank in range(1, horizon + 1)]
+
+    def is_rational(self, horizon: int) -> bool:
+        return all(margin.rational is not None for margin in self.margins(horizon))
+
+    def channels(self, hypotheses: FiniteClass) -> Round:
+        raise InvalidInput(
+            f"the noise of {self} changes from round to round and is hidden, so it has no gap and no fixed laws; "
+            "for margins that are known, give by_context a massart kernel for each context"
+        )
+
+    def rising(self, hypotheses: FiniteClass, horizon: int, noisier: bool = True) -> Schedule:
+        """The schedule in which the noisiest rounds come first."""
+        self.require_labels(2, hypotheses)
+        rounds = []
+        for margin in self.margins(horizon):
+            if (rational := margin.rational) is None:
+                rational = Fraction(margin.rounded(rounding="down" if noisier else "up", places=_MARGIN_PLACES))
+            rounds.append((replaced(1 - min(rational, ONE), 2),) * len(hypotheses.contexts))
+        return tuple(rounds)
+
+    def schedules(self, hypotheses: FiniteClass, horizon: int, noisier: bool = True) -> list[Schedule]:
+        if self.alpha:
+            orders = factorial(min(horizon, 30))
+            reserve(orders * horizon * len(hypotheses) * 4000, f"the {horizon}! orders of the margins", "lower T")
+        return list(_orders(self.rising(hypotheses, horizon, noisier)))
+
+
+def _orders(rounds: Schedule) -> Iterator[Schedule]:
+    if len(set(rounds)) <= 1:
+        yield rounds
+        return
+    for first in dict.fromkeys(rounds):
+        place = rounds.index(first)
+        yield from ((first, *rest) for rest in _orders(rounds[:place] + rounds[place + 1 :]))
+
+
+def polytope_of(laws: Iterable[Law]) -> Polytope:
+    distinct = sorted(set(laws))
+    return tuple(distinct if len(distinct[0]) > 2 or len(distinct) < 3 else (distinct[0], distinct[-1]))
+
+
+def replaced(eta: Fraction, labels: int) -> Channel:
+    """The label is replaced by a uniform one with probability at most eta."""
+    reserve(200 * labels**2, "the kernel")
+    return tuple(
+        polytope_of(tuple((1 - level) * (z == y) + level / labels for z in range(labels)) for level in (0 * eta, eta))
+        for y in range(labels)
+    )
+
+
+def read_polytope(laws: Any, what: str) -> Polytope:
+    """From a list of laws, or from one law."""
+    if not is_list(laws) or not len(laws):
+        raise InvalidInput(f"{what} must be a law or a list of laws, not {brief(laws)}")
+    if not is_list(laws[0]):
+        return (read_law(laws, what),)
+    read = [read_law(law, f"vertex {place} of {what}") for place, law in enumerate(laws)]
+    require_one_length(read, f"the vertices of {what}")
+    return polytope_of(read)
+
+
+def require_one_length(laws: Iterable[Law], what: str) -> None:
+    if len(lengths := sorted(set(map(len, laws)))) > 1:
+        raise InvalidInput(
+            f"{what} must be laws of the same observations, but have {lengths[0]} and {lengths[-1]} entries"
+        )
+
+
+def require_kernel(kernel: Any) -> Kernel:
+    if not isinstance(kernel, Kernel):
+        raise InvalidInput(f"a noise kernel is needed, such as xr.noise.massart('1/5'), not {brief(kernel)}")
+    return kernel
+
+
+def require_true_labels(hypotheses: Any) -> FiniteClass:
+    """A class that can be the truth behind noisy labels."""
+    if not len(require_class(hypotheses)):
+        raise InvalidInput("the class is empty, so no hypothesis can be the true one")
+    if not hypotheses.is_deterministic:
+        raise InvalidInput(
+            "noisy labels need a deterministic class: put labels in its cells, and the noise in the kernel"
+        )
+    if not hypotheses.contexts:
+        raise InvalidInput("the class has no contexts, so no round can be played")
+    return hypotheses
