@@ -24,6 +24,11 @@ _NAMES_BY_MODULE = {
     "fat_shattering_profile sequential_fat_shattering_profile growth_function sequential_covering_number "
     "realization_tree one_inclusion_graph",
     "evaluation.forced": "forced_regret",
+    "certificates.files": "write_certificate check_certificate",
+    "tables.table": "table Column",
+    "tables.specification": "read_table",
+    "tables.drawing": "draw to_dot to_tikz",
+    "claims.recurrences": "guess_recurrence",
     "claims.verification": "verify",
     "claims.search": "RandomSearch",
 }

@@ -1,1 +1,1 @@
-"""Proofs on disk, and a checker that shares no code with the searches."""
+"""Proofs on disk, and the file that checks them."""

@@ -1,23 +1,30 @@
-"""Checks witnesses from their JSON form. It uses the standard library alone and nothing else of exactreg.
+"""Checks a certificate written by exactreg, with the standard library alone:  python checker.py FILE
+
+It prints what the file proves, or why it is rejected, and exits with 0 or 1.
 
 A class is a list of rows of cells. A cell is text such as "1/3", the probability of label 1, or with more than two
 labels a list with the probability of each. Contexts and hypotheses are positions, counted from 0.
 """
 
+import json
 import re
+import sys
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
-from math import prod
+from math import gcd, lcm, prod
+from operator import add, mul
 from typing import Any
 
+FORMAT = "exactreg-certificate/1"
+_ZERO_ONE = "deterministic-zero-one"
 Table = list[list[Any]]  # of Fractions, or of labels
 _NUMBER = re.compile(r"(-?[0-9]+(?:\.[0-9]+)?)(?:/(0*[1-9][0-9]*))?")
 
 
 class Rejected(Exception):
-    """The witness does not prove what it claims, or is malformed. The message says why."""
+    """The certificate does not prove what it claims, or is malformed. The message says why."""
 
 
 def _require(holds: Any, reason: str) -> None:
@@ -61,7 +68,7 @@ def _contexts(table: Table, record: Any, size: int) -> list[int]:
 
 
 def _table(rows: Any, needs: str) -> Table:
-    """The cells as probabilities of label 1 if the kind needs "real" values, and otherwise as labels."""
+    """The cells as "laws", as probabilities of label 1 if the kind needs "real" values, and otherwise as labels."""
 
     @cache
     def read(cell: str | int | tuple[str, ...]) -> Any:
@@ -69,6 +76,8 @@ def _table(rows: Any, needs: str) -> Table:
         _require(len(law) >= 2 and min(law) >= 0 and sum(law) == 1, "a cell is not a probability law")
         label_counts.add(len(law))
         _require(len(label_counts) == 1, "the cells differ in their number of labels")
+        if needs == "laws":
+            return law
         _require(needs == "deterministic" or len(law) == 2, "this kind of witness is for classes with two labels")
         _require(needs == "real" or 1 in law, "this kind of witness is for deterministic classes")
         return law[1] if needs == "real" else law.index(Fraction(1))
@@ -229,3 +238,226 @@ def check_witness(rows: Any, witness: Any) -> str:
     return (
         f"proved: the {quantity}{where} is at least {witness['value']}; the witness does not show that it is no larger"
     )
+
+
+# Games
+
+
+def _integer(text: Any) -> int:
+    _require(type(text) is int or (isinstance(text, str) and re.fullmatch("-?[0-9]+", text)), "an integer is needed")
+    return text if type(text) is int else int(Decimal(text))
+
+
+def _weights(given: Any, length: int) -> list[int]:
+    """A law, as integers that are proportional to it."""
+    _require(isinstance(given, list) and len(given) == length, f"a law needs {length} weights")
+    weights = list(map(_integer, given))
+    _require(min(weights) >= 0 and any(weights), "the weights of a law must not be negative, nor all 0")
+    return weights
+
+
+class Game:
+    """The rules. A state lists the hypotheses' losses less the least, or their likelihoods less a common factor."""
+
+    def __init__(self, problem: Any, groups: Any) -> None:
+        self.loss, self.horizon, self.design = (
+            _field(problem, "loss"),
+            _count(problem, "horizon"),
+            _field(problem, "design"),
+        )
+        table = _table(_field(problem, "rows"), "laws")
+        _require(table and table[0], "a game needs a hypothesis and a context")
+        self.actions = self.labels = len(table[0][0])
+        self.matrix = [[Fraction(a != y) for y in range(self.labels)] for a in range(self.labels)]
+        if isinstance(self.loss, list):
+            _require(all(isinstance(row, list) for row in self.loss), "a loss is a name or a list of rows")
+            self.matrix, self.loss = [list(map(_number, row)) for row in self.loss], "matrix"
+            _require(len(self.matrix) == self.actions, "the loss needs a row for each action")
+            self.labels = len(self.matrix[0])
+            _require(self.labels and {len(row) for row in self.matrix} == {self.labels}, "the loss is ragged")
+        else:
+            _require(self.loss in ("log", "absolute", "square", "brier", _ZERO_ONE), "the loss is unknown")
+        _require(self.loss != "square" or self.labels == 2, "square loss is for two labels")
+        _require(
+            self.loss != _ZERO_ONE or all(1 in law for row in table for law in row), "the class must be deterministic"
+        )
+        costs = [[[self.cost(law, y) for law in column] for y in range(self.labels)] for column in zip(*table)]
+        self.scale = lcm(*(cost.denominator for move in costs for edge in move for cost in edge))
+        self.moves = [[tuple(int(cost * self.scale) for cost in edge) for edge in move] for move in costs]
+        self.reach = max(max(edge) - min(edge) for move in self.moves for edge in move)
+        self.start = (int(self.loss == "log"),) * len(table)
+        if self.design is not None:
+            _require(isinstance(self.design, list) and len(self.design) == self.horizon, "the design's length is wrong")
+            self.design = [_position(x, self.moves, "context") for x in self.design]
+        # Contexts that differ only in the names of their labels are the same move, unless the loss tells labels apart.
+        self._key: Any = tuple if self.loss == "matrix" else lambda move: tuple(sorted(move))
+        self._distinct = {self._key(move): x for x, move in reversed(list(enumerate(self.moves)))}
+        self._free = sorted(self._distinct.values())
+        _require(isinstance(groups, list) and all(isinstance(group, list) for group in groups), "groups must be lists")
+        self._groups = [[_position(h, table, "hypothesis") for h in group] for group in groups]
+        for group in self._groups:
+            _require(self.design is None and len(set(group)) == len(group), "a group repeats, or is used with a design")
+            _require(all(self._swaps(group[0], h) for h in group), "the hypotheses of a group are not interchangeable")
+
+    def _swaps(self, a: int, b: int) -> bool:
+        """Whether swapping two hypotheses only renames the moves. Then it keeps the value of every state."""
+        order = [b if h == a else a if h == b else h for h in range(len(self.start))]
+        swapped = ([tuple(edge[h] for h in order) for edge in self.moves[x]] for x in self._free)
+        return all(self._key(move) in self._distinct for move in swapped)
+
+    def cost(self, law: list[Any], y: int) -> Fraction:
+        """The loss of a prediction or, under log loss, the probability that it gives."""
+        if self.loss == "log":
+            return law[y]
+        if self.loss in ("square", "brier"):
+            return Fraction(sum((p - (z == y)) ** 2 for z, p in enumerate(law)), 2 if self.loss == "square" else 1)
+        return sum((p * row[y] for p, row in zip(law, self.matrix)), Fraction())
+
+    def offered(self, t: int) -> list[int]:
+        return self._free if self.design is None else [self.design[t]]
+
+    def after(self, state: tuple[int, ...], edge: tuple[int, ...], left: int) -> tuple[tuple[int, ...], int]:
+        """The next state, when so many rounds are left then, and the least loss or the factor that was taken out."""
+        if self.loss == "log":
+            totals = list(map(mul, state, edge))
+            taken = gcd(*totals)
+            totals = [total // (taken or 1) for total in totals]
+        else:
+            totals = list(map(add, state, edge))
+            # A hypothesis that far behind cannot get ahead any more, so it does not matter how far it is.
+            taken, cap = min(totals), left * self.reach
+            totals = [total - taken if total - taken < cap else cap for total in totals]
+        for group in self._groups:
+            if len(group) == len(totals):
+                totals.sort()
+            else:
+                for h, total in zip(group, sorted(totals[h] for h in group)):
+                    totals[h] = total
+        return tuple(totals), taken
+
+
+def _guarantees(game: Game, bound: int, following: list[int], unit: int, given: Any) -> bool:
+    """Whether a prediction keeps the round's loss plus what follows at most `bound`, for every label."""
+    if game.loss == "log":  # label y needs the probability following[y] / bound
+        return sum(following) <= bound
+    if game.loss == "absolute":  # label y needs the probability 1 + following[y] - bound
+        return sum(max(0, unit + part - bound) for part in following) <= unit
+    if game.loss == _ZERO_ONE:
+        return any(all(unit * (a != y) + part <= bound for y, part in enumerate(following)) for a in range(game.labels))
+    weights = _weights(given, game.actions)
+    total, squares = sum(weights), sum(map(mul, weights, weights))
+    if game.loss == "matrix":
+        return all(game.cost(weights, y) * unit <= (bound - part) * total for y, part in enumerate(following))
+    divisor = total * total * (2 if game.loss == "square" else 1)
+    return all(
+        (total * (total - 2 * w) + squares) * unit <= (bound - part) * divisor for w, part in zip(weights, following)
+    )
+
+
+def _forces(game: Game, bound: int, following: list[int], unit: int, given: Any) -> bool:
+    """Whether every prediction has a label for which the round's loss plus what follows is at least `bound`."""
+    if game.loss == "log":  # some label gets at most its share following[y] / sum
+        return sum(following) >= bound
+    if game.loss == _ZERO_ONE:
+        return all(any(unit * (a != y) + part >= bound for y, part in enumerate(following)) for a in range(game.labels))
+    weights = _weights(given, game.labels)  # the worst label is no better than the mean under this law
+    total = sum(weights)
+    if game.loss == "absolute":
+        risk: Any = total - max(weights)
+    elif game.loss == "matrix":
+        risk = min(sum(map(mul, weights, row)) for row in game.matrix)
+    else:
+        risk = Fraction(total * total - sum(map(mul, weights, weights)), total * (2 if game.loss == "square" else 1))
+    return bool(risk * unit + sum(map(mul, weights, following)) >= bound * total)
+
+
+def _regret_bounds(game: Game, proof: Any) -> tuple[Fraction, Fraction]:
+    """By induction from the last round: from each listed state the adversary forces `low`, and the learner holds `high`.
+
+    They count in 1 / unit or, under log loss, are exponentials times scale^(rounds left).
+    """
+    unit, rounds, logarithmic = _integer(_field(proof, "unit")), _field(proof, "rounds", list), game.loss == "log"
+    _require(
+        unit > 0 and unit % game.scale == 0 and len(rounds) == game.horizon, "the unit or the number of rounds is wrong"
+    )
+    later: dict[tuple[int, ...], tuple[int, int]] = {}
+
+    def following(state: tuple[int, ...], x: int, left: int, side: int) -> list[int]:
+        parts = []
+        for edge in game.moves[x]:
+            reached, taken = game.after(state, edge, left)
+            ended = left == 0 or (logarithmic and not taken)
+            _require(ended or reached in later, "a state that can be reached is missing")
+            value = max(reached) if ended else later[reached][side]
+            parts.append(value * taken if logarithmic else value - taken * (unit // game.scale))
+        return parts
+
+    for t in reversed(range(game.horizon)):
+        _require(isinstance(rounds[t], list), "a round is a list of states")
+        proved, offered, left = {}, game.offered(t), game.horizon - t - 1
+        for entry in rounds[t]:
+            state = tuple(map(_integer, _field(entry, "state", list)))
+            _require(len(state) == len(game.start) and min(state) >= 0, "a state has the wrong form")
+            low, high = _integer(_field(entry, "low")), _integer(_field(entry, "high"))
+            x, predictions = _field(entry, "context", int), entry.get("predictions", [None] * len(offered))
+            _require(x in offered, f"in round {t + 1} the adversary shows a context that is not on offer")
+            _require(isinstance(predictions, list) and len(predictions) == len(offered), "a prediction is missing")
+            forced = _forces(game, low, following(state, x, left, 0), unit, entry.get("law"))
+            _require(forced, f"in round {t + 1} the adversary does not force what is claimed")
+            for x, prediction in zip(offered, predictions):
+                held = _guarantees(game, high, following(state, x, left, 1), unit, prediction)
+                _require(held, f"in round {t + 1} the learner does not guarantee what is claimed")
+            proved[state] = low, high
+        later = proved
+    _require(game.start in later or not rounds, "the first state is missing")
+    low, high = later.get(game.start, game.start[:1] * 2)
+    divisor = game.scale**game.horizon if logarithmic else unit
+    return Fraction(low, divisor), Fraction(high, divisor)
+
+
+def check_game(problem: Any, value: str, proof: Any) -> str:
+    """The value is a fraction, an interval "[low, high]" or, under log loss, "log(fraction)"."""
+    game = Game(problem, _field(proof, "groups"))
+    if game.loss == "log":
+        match = re.fullmatch(r"log\((.*)\)", value)
+        _require(match or value == "0", 'under log loss the value is "0" or "log(fraction)"')
+        low = high = _number(match[1] if match else 1)
+    else:
+        match = re.fullmatch(r"\[(.*), (.*)\]", value)
+        low, high = map(_number, match.groups() if match else (value, value))
+    forced, guaranteed = _regret_bounds(game, proof)
+    _require(low <= forced, "the adversary forces less than the value")
+    _require(guaranteed <= high, "the learner does not guarantee as little as the value")
+    kind, shown = (
+        "sequential" if game.design is None else "fixed-design",
+        value if len(value) < 200 else "the stated value",
+    )
+    return (
+        f"proved: the {kind} minimax regret over {game.horizon} rounds under {game.loss} loss "
+        f"{'is exactly' if low == high else 'lies in'} {shown}: the adversary forces it, and the learner guarantees it"
+    )
+
+
+def check(certificate: Any) -> str:
+    """What a certificate proves, or `Rejected`."""
+    _require(_field(certificate, "format") == FORMAT, f"the format must be {FORMAT!r}")
+    problem, value, proof = (
+        _field(certificate, "problem"),
+        _field(certificate, "value", str),
+        _field(certificate, "proof"),
+    )
+    if (quantity := _field(problem, "quantity")) == "regret":
+        return check_game(problem, value, proof)
+    _require(quantity == _field(proof, "kind"), "the proof is for another quantity")
+    _require(_number(value) == _number(_field(proof, "value")), "the proof is for another value")
+    for name in ("alpha", "scale", "points", "horizon"):
+        _require(problem.get(name) == proof.get(name), f"the proof is for another {name}")
+    return check_witness(_field(problem, "rows"), proof)
+
+
+if __name__ == "__main__":
+    try:
+        with open(sys.argv[1], "rb") as file:
+            print(check(json.load(file)))
+    except (IndexError, OSError, ValueError, Rejected) as error:
+        sys.exit(f"rejected: {error}" if len(sys.argv) > 1 else __doc__)

@@ -26,6 +26,12 @@ def print_json(content: Any) -> None:
     click.echo(json.dumps(content, indent=2))
 
 
+def formula_text(expression: Any) -> str:
+    from exactreg.numbers.typesetting import plain  # which loads sympy
+
+    return plain(expression)
+
+
 def print_fields(fields: dict[str, Any]) -> None:
     """One aligned line for each field that is not None."""
     width = max(map(len, fields))

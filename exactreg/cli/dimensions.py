@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from exactreg import dimensions
+from exactreg.certificates.files import write_certificate
 from exactreg.cli.common import TOO_LARGE_OR_UNDECIDED, heavy, json_option, print_json, progress
 from exactreg.cli.inputs import class_argument
 from exactreg.dimensions.profiles import show_steps
@@ -14,6 +15,7 @@ from exactreg.dimensions.results import CutShort, as_text
 from exactreg.dimensions.splits import read_margin
 from exactreg.errors import InvalidInput, TooLarge
 from exactreg.problem.finite_class import FiniteClass
+from exactreg.tables.drawing import draw
 
 # Each has its function and the option that gives its parameter. Those that usually take longest come last.
 _QUANTITIES: dict[str, tuple[Callable[..., Any], str | None]] = {
@@ -40,9 +42,19 @@ _QUANTITIES: dict[str, tuple[Callable[..., Any], str | None]] = {
 @click.option("--horizon", type=click.IntRange(0), help="The number of rounds, for the smallest sequential cover.")
 @click.option("--only", multiple=True, type=click.Choice(list(_QUANTITIES)), help="Just this one; may be repeated.")
 @click.option("--witnesses", is_flag=True, help="Print JSON with the witnesses.")
+@click.option("--certificate", metavar="FILE", help="Write the witness of the one dimension that --only names.")
+@click.option("--tree", metavar="FILE", help="Draw that witness, if it is a tree: .tex, .dot, .pdf, .svg or .png.")
 @json_option
 @heavy
-def command(hypotheses: FiniteClass, only: tuple[str, ...], witnesses: bool, as_json: bool, **given: Any) -> None:
+def command(
+    hypotheses: FiniteClass,
+    only: tuple[str, ...],
+    witnesses: bool,
+    as_json: bool,
+    certificate: str | None,
+    tree: str | None,
+    **given: Any,
+) -> None:
     """Print the dimensions that apply to CLASS, a file or a catalogue entry such as intervals:8.
 
     One that a limit cuts short is shown by its proved bounds, and the exit status is then 3.
@@ -51,6 +63,10 @@ def command(hypotheses: FiniteClass, only: tuple[str, ...], witnesses: bool, as_
     if "alpha" in given:
         given["alpha"] = as_text(read_margin(given["alpha"]))
     searches = _searches(hypotheses, only, given)
+    if (certificate or tree) and len(searches) > 1:
+        raise InvalidInput(
+            f"--certificate and --tree are for one dimension; add --only with one of {', '.join(searches)}"
+        )
     as_json, width = as_json or witnesses, max(map(len, searches))
     report: dict[str, Any] = {"hypotheses": len(hypotheses), "contexts": len(hypotheses.contexts), **given}
     proofs, finished = {}, True
@@ -63,6 +79,10 @@ def command(hypotheses: FiniteClass, only: tuple[str, ...], witnesses: bool, as_
                 report[name], text = _plain(found.value), _shown(found.value)
                 if witnesses:
                     proofs[name] = found.to_json()
+                if certificate:
+                    write_certificate(found, certificate, hypotheses)
+                if tree:
+                    draw(found.witness, tree)
         except TooLarge as error:
             click.echo(f"Too large: {name}: {error}", err=True)
             finished, text = False, "not known"

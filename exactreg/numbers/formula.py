@@ -54,7 +54,7 @@ class Formula:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._source, self._tree = _parse(text)
+        self._source, self.tree = _parse(text)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Formula, (self.text,)
@@ -64,53 +64,59 @@ class Formula:
 
     @property
     def is_condition(self) -> bool:
-        return _is_condition(self._tree)
+        return _is_condition(self.tree)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The names, called or not, that a scope may define, in order of appearance."""
-        return tuple(dict.fromkeys(_free_names(self._tree)))
+        return tuple(dict.fromkeys(_free_names(self.tree)))
 
     def keywords(self, name: str) -> set[str]:
         """The arguments that every use of a name gives by keyword."""
-        calls = [node for node in ast.walk(self._tree) if isinstance(node, ast.Call) and _called(node) == name]
-        uses = sum(isinstance(node, ast.Name) and node.id == name for node in ast.walk(self._tree))
+        calls = [node for node in ast.walk(self.tree) if isinstance(node, ast.Call) and _called(node) == name]
+        uses = sum(isinstance(node, ast.Name) and node.id == name for node in ast.walk(self.tree))
         given = [{str(keyword.arg) for keyword in call.keywords} for call in calls]
         return set.intersection(*given) if given and len(calls) == uses else set()
 
     @property
+    def head(self) -> str | None:
+        """The name, if the whole formula is one name or one call of a name that is no mathematical function."""
+        name = getattr(self.tree.func if isinstance(self.tree, ast.Call) else self.tree, "id", None)
+        return None if name in FUNCTIONS else name
+
+    @property
     def skeleton(self) -> str:
         """Equal for formulas that differ only in spaces, brackets and spelling."""
-        return ast.unparse(self._tree)
+        return ast.unparse(self.tree)
 
-    def _text_of(self, node: ast.expr) -> str:
+    def text_of(self, node: ast.expr) -> str:
         return str(ast.get_source_segment(self._source, node)).replace("**", "^")
 
     def chain(self) -> list[tuple[Formula, str, Formula]]:
         """The comparisons (left, relation, right) of a chain such as a <= b <= c, or of chains joined by `and`."""
-        joined = isinstance(self._tree, ast.BoolOp) and isinstance(self._tree.op, ast.And)
+        joined = isinstance(self.tree, ast.BoolOp) and isinstance(self.tree.op, ast.And)
         links = []
-        for part in self._tree.values if joined else [self._tree]:  # type: ignore[attr-defined]
+        for part in self.tree.values if joined else [self.tree]:  # type: ignore[attr-defined]
             if not isinstance(part, ast.Compare):
                 raise InvalidInput(f"{brief(self.text)} is not a comparison such as 'a <= b' or 'a <= b <= c'")
-            sides = [Formula(self._text_of(side)) for side in (part.left, *part.comparators)]
+            sides = [Formula(self.text_of(side)) for side in (part.left, *part.comparators)]
             links += [(a, _RELATION_OF[type(op)], b) for a, op, b in zip(sides, part.ops, sides[1:])]
         return links
 
     def evaluate(self, scope: Scope) -> Value:
         if self.is_condition:
             raise InvalidInput(f"{brief(self.text)} is a condition, where a number is needed")
-        return _Numeric(scope).visit(self._tree)
+        return _Numeric(scope).visit(self.tree)
 
     def holds(self, scope: Scope) -> bool:
         """Whether the condition is true, with proof; otherwise `Undecided` or `Undefined`."""
         if not self.is_condition:
             raise InvalidInput(f"{brief(self.text)} is not a condition such as 'T >= 2'")
-        return _Numeric(scope).visit(self._tree)
+        return _Numeric(scope).visit(self.tree)
 
     def symbolic(self, scope: Scope | None = None) -> Any:
         """The sympy expression, in which each name that the scope leaves out is a symbol."""
-        return _Symbolic(scope or {}).visit(self._tree)
+        return _Symbolic(scope or {}).visit(self.tree)
 
 
 def _parse(text: Any) -> tuple[str, ast.expr]:

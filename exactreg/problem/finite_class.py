@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.notebook import html_table
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import (
@@ -203,6 +204,16 @@ class FiniteClass(HasContexts):
         rows = "1 hypothesis" if len(self) == 1 else f"{len(self)} hypotheses"
         columns = "1 context" if len(self.contexts) == 1 else f"{len(self.contexts)} contexts"
         return f"{rows}, {columns}, {self.labels} labels, {kind}" + (f", {self.parameter}" if self.parameter else "")
+
+    def _repr_html_(self) -> str:
+        rows, columns = self.codes[:30, :20].tolist(), self.contexts[:20]
+        cells = [
+            [", ".join(map(str, c)) if isinstance(c := self.palette[code], tuple) else c for code in row]
+            for row in rows
+        ]
+        body = [[name, *row] for name, row in zip(self.names or range(len(self)), cells)]
+        part = "; the first rows and columns" * (len(rows) < len(self) or len(columns) < len(self.contexts))
+        return html_table(["", *columns], body, self.describe() + part)
 
     def __repr__(self) -> str:
         return f"<FiniteClass {self.title + ': ' if self.title else ''}{self.describe()}>"

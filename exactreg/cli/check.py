@@ -1,0 +1,36 @@
+"""exactreg check"""
+
+from pathlib import Path
+
+import click
+
+from exactreg.certificates import checker
+from exactreg.certificates.files import check_certificate
+from exactreg.cli.common import FALSE, json_option, print_json
+from exactreg.errors import InvalidInput
+from exactreg.problem.storage import replace_file
+
+
+@click.command()
+@click.argument("file", required=False)
+@click.option(
+    "--save-checker", metavar="FILE.py", help="Save the checker, which needs only Python, to send with a paper."
+)
+@json_option
+def command(file: str | None, save_checker: str | None, as_json: bool) -> None:
+    """Check a certificate, and say what it proves. The status is 1 if it is rejected."""
+    if save_checker:
+        replace_file(save_checker, Path(checker.__file__).read_bytes())
+    if file is None:
+        if not save_checker:
+            raise InvalidInput("name the certificate to check")
+        return
+    try:
+        valid, message = True, check_certificate(file)
+    except checker.Rejected as error:
+        valid, message = False, f"rejected: {error}"
+    if as_json:
+        print_json({"valid": valid, "message": message})
+    else:
+        click.echo(message)
+    click.get_current_context().exit(0 if valid else FALSE)

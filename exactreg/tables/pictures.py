@@ -1,0 +1,52 @@
+"""matplotlib figures, made without pyplot's global state."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+from exactreg.errors import InvalidInput
+from exactreg.problem.storage import FilePath, replace_file
+
+PICTURE_SUFFIXES = (".pdf", ".svg", ".png")
+# Computer Modern for mathematics, and embedded TrueType, which journals accept.
+STYLE: Any = {
+    "font.family": "serif",
+    "mathtext.fontset": "cm",
+    "font.size": 9,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "exactreg",
+}
+
+
+def _matplotlib() -> Any:
+    try:
+        import matplotlib.figure
+    except ImportError:
+        raise InvalidInput('pictures need matplotlib: install it, or exactreg with the extra "plot"') from None
+    return matplotlib
+
+
+def styled() -> Any:
+    """A context in which text gets the fonts of a paper."""
+    return _matplotlib().rc_context(STYLE)
+
+
+def new_figure(width: float = 5.2, height: float = 3.2) -> Any:
+    with styled():
+        return _matplotlib().figure.Figure(figsize=(width, height), layout="constrained")
+
+
+def picture_text(text: object) -> str:
+    """A user's text, which matplotlib must not read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def save_figure(figure: Any, path: FilePath) -> None:
+    suffix = Path(path).suffix.lower()
+    if suffix not in PICTURE_SUFFIXES:
+        raise InvalidInput(f"{path}: a picture is written as {', '.join(PICTURE_SUFFIXES)}")
+    content = io.BytesIO()
+    undated = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}.get(suffix)
+    with styled():
+        figure.savefig(content, format=suffix[1:], dpi=200, metadata=undated)
+    replace_file(path, content.getvalue())

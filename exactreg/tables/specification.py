@@ -1,0 +1,117 @@
+"""A table written down in TOML, to keep beside a paper."""
+
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from exactreg.errors import InvalidInput, brief, unknown
+from exactreg.problem.classes.entries import is_entry
+from exactreg.problem.matrix_loss import Loss
+from exactreg.problem.storage import FilePath, about_file, read_text
+from exactreg.quantities.sources import loss_from
+from exactreg.sweeps.study import Study
+from exactreg.tables.columns import Column, read_columns
+from exactreg.tables.table import Presentation, Table, tabulate
+
+VERSION = 1
+_TEXT, _LIST = (str,), (str, list)
+_KINDS: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(("across", "caption", "label", "x", "process", "kernel"), _TEXT),
+    **dict.fromkeys(("loss", "columns", "output"), _LIST),
+    "version": (int,),
+    "classes": (str, list, dict),
+    "horizons": (int, str, list),
+    "design": (str, list, dict),
+    "parameters": (dict,),
+    "layout": (dict,),
+    "digits": (int,),
+    "ratio": (bool,),
+}
+_LAYOUT = ("header", "names", "labels", "delimiter", "sheet", "parameter")
+_COLUMN = tuple(field.name for field in fields(Column))
+
+
+@dataclass(frozen=True)
+class Specification:
+    study: Study
+    columns: tuple[Column, ...]
+    presentation: Presentation
+    outputs: tuple[Path, ...]
+
+
+def read_specification(path: FilePath) -> Specification:
+    """Files that it names are beside it."""
+    folder = Path(path).parent
+
+    def beside(entry: Any) -> Any:
+        if isinstance(entry, dict):
+            return {title: beside(part) for title, part in entry.items()}
+        if isinstance(entry, list):
+            return list(map(beside, entry))
+        if not isinstance(entry, str):
+            return entry
+        name, _, rest = entry.partition(":")
+        if is_entry(entry) and not (folder / entry).exists():
+            return f"{name}:{folder / rest}" if (folder / rest).is_file() else entry
+        return str(folder / entry) if Path(entry).suffix else entry
+
+    with about_file(path):
+        try:
+            given = tomllib.loads(read_text(path), parse_float=str)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InvalidInput(f"not valid TOML: {error}") from None
+        _check(given)
+        loss, outputs, columns = given.get("loss"), given.get("output", []), given["columns"]
+        study = Study(
+            beside(given.get("classes")),
+            given.get("horizons"),
+            given.get("parameters"),
+            Loss(loss) if isinstance(loss, list) else loss and loss_from(beside(loss)),
+            given.get("design"),
+            beside(given.get("process")),
+            beside(given.get("kernel")),
+            given.get("layout", {}),
+        )
+        return Specification(
+            study,
+            read_columns([_column(entry) for entry in columns] if isinstance(columns, list) else columns),
+            Presentation(**{field.name: given[field.name] for field in fields(Presentation) if field.name in given}),
+            tuple(folder / str(output) for output in (outputs if isinstance(outputs, list) else [outputs])),
+        )
+
+
+def _check(given: dict[str, Any]) -> None:
+    if isinstance(given.get("version"), int) and given["version"] > VERSION:
+        raise InvalidInput(f"this table has version {given['version']}; upgrade exactreg to build it")
+    for key, content in given.items():
+        if key not in _KINDS:
+            raise unknown("key", key, _KINDS)
+        if not isinstance(content, _KINDS[key]):
+            raise InvalidInput(
+                f"{key} must be a {' or a '.join(kind.__name__ for kind in _KINDS[key])}, not {brief(content)}"
+            )
+    for key in given.get("layout", {}).keys() - set(_LAYOUT):
+        raise unknown("key of the layout", key, _LAYOUT)
+    for key in given.get("parameters", {}).keys() & _KINDS.keys() - {"x"}:
+        raise InvalidInput(f"{key} stands under [parameters]; move it above that line")
+    if "columns" not in given:
+        raise InvalidInput('there are no columns; add a line such as columns = ["regret"]')
+
+
+def _column(entry: Any) -> Any:
+    if not isinstance(entry, dict):
+        return entry
+    for key in entry.keys() - set(_COLUMN):
+        raise unknown("key of a column", key, _COLUMN)
+    if "formula" not in entry or not all(isinstance(part, str) for part in entry.values()):
+        raise InvalidInput(f"a column needs a formula, and all its keys are text, unlike in {brief(entry)}")
+    return Column(**entry)
+
+
+def read_table(path: FilePath, *, cache: bool = True, cluster: str | None = None) -> Table:
+    """Compute the table that a TOML file describes. Its `output` is left to the command line."""
+    specification = read_specification(path)
+    return tabulate(
+        specification.study, specification.columns, specification.presentation, cache=cache, cluster=cluster
+    )
