@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.problem.cells import Cell, labels_of, read_real_cell
+from exactreg.problem.cells import ONE, Cell, labels_of, read_real_cell
 
 
 class Learner(ABC):
@@ -27,6 +27,18 @@ class Learner(ABC):
     @abstractmethod
     def after(self, context: Any, label: int) -> Learner:
         """The learner that has also seen this round."""
+
+    def law(self, context: Any) -> tuple[tuple[Cell, Any], ...]:
+        """Each prediction that the learner may make, with its probability. `predict` is their mean."""
+        return ((self.predict(context), ONE),)
+
+    def draw(self, context: Any) -> Cell:
+        """The prediction that it makes, which for a randomised learner depends on its seed."""
+        return self.predict(context)
+
+    def for_horizon(self, horizon: int) -> Learner:
+        """The learner with whatever was left to depend on the number of rounds filled in."""
+        return self
 
 
 def read_label(label: Any, labels: int) -> int:
@@ -66,10 +78,10 @@ def no_prediction(cause: Exception, history: Any, context: Any) -> InvalidInput:
     return InvalidInput(f"the learner gave no prediction at context {context!r} after the history {shown}: {cause}")
 
 
-def as_learner(learner: Any, hypotheses: Any) -> Learner:
+def as_learner(learner: Any, hypotheses: Any, horizon: int | None = None) -> Learner:
     """A learner as it is, or a function (history, context) -> prediction as one whose predictions are checked."""
     if isinstance(learner, Learner):
-        return learner
+        return learner if horizon is None else learner.for_horizon(horizon)
     if not callable(learner):
         raise InvalidInput(
             f"a learner is one of xr.learners, or a function (history, context) -> prediction, not {brief(learner)}"

@@ -22,6 +22,8 @@ class SequentialClass(HasContexts):
     1/2
     """
 
+    _last: tuple[Any, tuple[Cell, ...]] = None, ()  # a learner asks for one column several times in a round
+
     def __init__(self, functions: Iterable[Callable[..., Any]], contexts: Any, title: str | None = None) -> None:
         self.functions = tuple(functions) if isinstance(functions, Iterable) else ()
         if not self.functions or not all(map(callable, self.functions)):
@@ -50,12 +52,18 @@ class SequentialClass(HasContexts):
 
     def column(self, positions: Sequence[int]) -> tuple[Cell, ...]:
         """Every expert's prediction at the last of some contexts, given by position."""
-        shown = tuple(self.contexts[position] for position in positions)
+        if (last := self._last)[0] == (key := tuple(positions)):
+            return last[1]
+        shown = tuple(self.contexts[position] for position in key)
         cells = tuple(self._predict(expert, shown) for expert in range(len(self)))
         for expert, cell in enumerate(cells):
             if labels_of(cell) != self.labels:
                 raise InvalidInput(f"expert {expert} does not predict {self.labels} labels after {brief(shown)}")
+        self._last = key, cells
         return cells
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in vars(self).items() if name != "_last"}
 
     def describe(self) -> str:
         return f"{len(self)} experts with memory, {len(self.contexts)} contexts, {self.labels} labels"
@@ -70,3 +78,24 @@ Hypotheses = FiniteClass | SequentialClass
 def require_hypotheses(candidate: Any) -> Hypotheses:
     """Anything that a game can be played against."""
     return candidate if isinstance(candidate, SequentialClass) else require_class(candidate, any_cells=True)
+
+
+def advice(hypotheses: Hypotheses, shown: tuple[int, ...], position: int) -> tuple[Cell, ...]:
+    """Every hypothesis's prediction at a context, after the contexts that `remembered` has kept."""
+    if isinstance(hypotheses, SequentialClass):
+        return hypotheses.column((*shown, position))
+    return tuple(row[position] for row in hypotheses.rows)
+
+
+def remembered(hypotheses: Hypotheses, shown: tuple[int, ...], position: int) -> tuple[int, ...]:
+    """The past contexts on which later predictions depend: all of them, or for a table none."""
+    return (*shown, position) if isinstance(hypotheses, SequentialClass) else ()
+
+
+def require_playable(candidate: Any) -> Hypotheses:
+    """A class with at least one hypothesis, whose cells are numbers."""
+    if getattr(require_hypotheses(candidate), "parameter", None):
+        raise InvalidInput("this needs a number for the class's parameter; fix it with H.at(value)")
+    if not len(candidate):
+        raise InvalidInput("the class has no hypothesis; give it at least one row")
+    return candidate

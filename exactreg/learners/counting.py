@@ -1,0 +1,65 @@
+"""Learners that add a constant to the count of each label."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+from exactreg.errors import InvalidInput
+from exactreg.numbers.reading import read_count
+from exactreg.problem.cells import Cell, cell_of
+from exactreg.problem.learner import Learner, read_label
+
+
+@dataclass(frozen=True)
+class AddConstant(Learner):
+    constant: Fraction
+    counts: tuple[tuple[int, ...], ...]  # by context, or one row for all
+    hypotheses: Any = field(default=None, hash=False, repr=False)
+
+    def _row(self, context: Any) -> int:
+        return self.hypotheses.position(context) if len(self.counts) > 1 else 0
+
+    def predict(self, context: Any) -> Cell:
+        counts = self.counts[self._row(context)]
+        whole = sum(counts) + len(counts) * self.constant
+        return cell_of([(count + self.constant) / whole for count in counts])
+
+    def after(self, context: Any, label: int) -> AddConstant:
+        row = self._row(context)
+        counts = list(self.counts[row])
+        counts[read_label(label, len(counts))] += 1
+        return replace(self, counts=(*self.counts[:row], tuple(counts), *self.counts[row + 1 :]))
+
+
+def _start(constant: Fraction, labels: Any, per_context: bool) -> AddConstant:
+    hypotheses = labels if hasattr(labels, "labels") else None
+    count = read_count(getattr(labels, "labels", labels), "the number of labels", least=2)
+    if per_context and not getattr(hypotheses, "contexts", None):
+        raise InvalidInput("per_context needs the contexts: give a class in place of the number of labels")
+    return AddConstant(constant, ((0,) * count,) * (len(labels.contexts) if per_context else 1), hypotheses)
+
+
+def krichevsky_trofimov(labels: Any = 2, per_context: bool = False) -> AddConstant:
+    """Predicts each label in proportion to its count plus 1/2: Bayes under Jeffreys' prior.
+
+    `labels` is their number, or a class that has them. With `per_context`, each context has its own counts.
+
+    >>> xr.learners.krichevsky_trofimov().after(0, 1).predict(0)
+    Fraction(3, 4)
+
+    Algorithm 5.1, for memoryless sources.
+    """
+    return _start(Fraction(1, 2), labels, per_context)
+
+
+def laplace(labels: Any = 2, per_context: bool = False) -> AddConstant:
+    """Like `krichevsky_trofimov`, but adds 1: Bayes under the uniform prior.
+
+    >>> xr.learners.laplace(3).after(0, 2).predict(0)
+    (Fraction(1, 4), Fraction(1, 4), Fraction(1, 2))
+
+    Algorithm 5.1, for memoryless sources.
+    """
+    return _start(Fraction(1), labels, per_context)

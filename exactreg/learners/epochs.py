@@ -1,0 +1,143 @@
+"""Exponential weights in adaptive epochs, for contexts whose law changes."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from exactreg.dimensions.sets import vc_dimension
+from exactreg.dimensions.splits import require_binary
+from exactreg.errors import InvalidInput, brief
+from exactreg.learners.randomized import mean
+from exactreg.learners.standings import Standing, level_standing, standing_after
+from exactreg.learners.weights import tuned_rate, weighted_law
+from exactreg.numbers.reading import read_count
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import Cell
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.learner import Learner, read_label
+from exactreg.problem.losses import LOG, LossFunction, read_loss
+from exactreg.problem.sequential_class import advice, require_playable
+
+
+class Epoch(NamedTuple):
+    stand_ins: tuple[int, ...]  # for each hypothesis, the first that agreed with it before this epoch
+    standing: Standing  # of the distinct stand-ins
+    mismatches: tuple[int, ...]  # of each hypothesis with its stand-in
+    round: int = 1
+
+
+def _epoch_after(hypotheses: FiniteClass, seen: frozenset[int], loss: LossFunction) -> Epoch:
+    firsts: dict[bytes, int] = {}
+    patterns = hypotheses.codes[:, sorted(seen)]
+    stand_ins = tuple(firsts.setdefault(pattern.tobytes(), row) for row, pattern in enumerate(patterns))
+    return Epoch(stand_ins, level_standing(len(firsts), loss), (0,) * len(hypotheses))
+
+
+@dataclass(frozen=True, repr=False)
+class AdaptiveEpochs(Learner):
+    hypotheses: FiniteClass = field(hash=False)
+    loss: LossFunction
+    threshold: int
+    epoch: Epoch
+    seen: frozenset[int] = frozenset()
+    updates: int = field(default=0, compare=False)  # how many epochs have ended
+
+    def _experts(self, cells: tuple[Cell, ...]) -> list[Cell]:
+        return [cells[row] for row in dict.fromkeys(self.epoch.stand_ins)]
+
+    def predict(self, context: Any) -> Cell:
+        experts = self._experts(advice(self.hypotheses, (), self.hypotheses.position(context)))
+        rate = tuned_rate(len(experts), self.epoch.round, self.loss)
+        return mean(weighted_law(experts, self.epoch.standing, rate, self.loss))
+
+    def after(self, context: Any, label: int) -> AdaptiveEpochs:
+        position, label = self.hypotheses.position(context), read_label(label, self.loss.labels(self.hypotheses))
+        cells, seen = advice(self.hypotheses, (), position), self.seen | {position}
+        stand_ins, standing, mismatches, played = self.epoch
+        mismatches = tuple(count + (cell != cells[row]) for count, cell, row in zip(mismatches, cells, stand_ins))
+        if max(mismatches) > self.threshold:
+            return replace(
+                self, epoch=_epoch_after(self.hypotheses, seen, self.loss), seen=seen, updates=self.updates + 1
+            )
+        standing, _ = standing_after(standing, self._experts(cells), label, self.loss)
+        return replace(self, epoch=Epoch(stand_ins, standing, mismatches, played + 1), seen=seen)
+
+    def __repr__(self) -> str:
+        return f"<epoch_ewa with threshold {self.threshold}, in round {self.epoch.round} of an epoch>"
+
+
+def _threshold(hypotheses: FiniteClass, horizon: int, laws: int) -> int:
+    """Mismatches are whole, so the floor of the threshold of Theorem 8.5 ends the same epochs."""
+    return math.floor((horizon * vc_dimension(hypotheses).value * Value(horizon).log() / laws).sqrt())
+
+
+def epoch_ewa(
+    hypotheses: FiniteClass, threshold: Any = None, *, loss: Any, horizon: int | None = None, laws: int = 1
+) -> AdaptiveEpochs:
+    """Exponential weights over one hypothesis for each pattern on the earlier contexts, begun afresh as soon as some
+    hypothesis has differed from the one that stands for it more than `threshold` times.
+
+    The default threshold is sqrt(horizon * VC * ln(horizon) / laws), for contexts from at most `laws` laws. In round r
+    of an epoch with m experts, a weight is exp(-sqrt(8 ln(m) / r) * loss in the epoch). The printed step 9, which
+    keeps each old loss at its old rate, has linear regret.
+
+    >>> a = xr.learners.epoch_ewa(xr.classes.cube(1), 1, loss="absolute")
+    >>> a.after(0, 1).predict(0), a.after(0, 1).after(0, 1).predict(0)
+    (Fraction(0, 1), Fraction(1, 2))
+
+    Algorithm 8.1; Theorem 8.5.
+    """
+    rule = read_loss(loss, require_playable(require_binary(hypotheses, "epoch_ewa", "ewa")))
+    if rule == LOG:
+        raise InvalidInput("epoch_ewa needs a bounded loss; under log loss use smoothed_bayes")
+    if threshold is None:
+        if horizon is None:
+            raise InvalidInput("give epoch_ewa a threshold, or the horizon from which to compute it")
+        threshold = _threshold(hypotheses, read_count(horizon, "the horizon", 1), read_count(laws, "laws", 1))
+    if (limit := Value(threshold)).is_infinite or limit < 0:
+        raise InvalidInput(f"the threshold must be a number of at least 0, not {brief(threshold)}")
+    return AdaptiveEpochs(hypotheses, rule, math.floor(limit), _epoch_after(hypotheses, frozenset(), rule))
+
+
+@dataclass(frozen=True)
+class DoublingEpochs(Learner):
+    current: AdaptiveEpochs
+    horizon: int
+    epochs_per_law: int
+    laws: int = 1
+    updates: int = 0
+
+    @property
+    def hypotheses(self) -> FiniteClass:
+        return self.current.hypotheses
+
+    def predict(self, context: Any) -> Cell:
+        return self.current.predict(context)
+
+    def after(self, context: Any, label: int) -> DoublingEpochs:
+        following = self.current.after(context, label)
+        if following.updates <= self.epochs_per_law * self.laws:
+            return replace(self, current=following, updates=following.updates)
+        fresh = epoch_ewa(self.hypotheses, loss=following.loss, horizon=self.horizon, laws=2 * self.laws)
+        return replace(self, current=fresh, laws=2 * self.laws, updates=0)
+
+
+def doubling_epoch_ewa(
+    hypotheses: FiniteClass, horizon: int, *, loss: Any, epochs_per_law: int | None = None
+) -> DoublingEpochs:
+    """`epoch_ewa` for an unknown number K of laws: from K = 1, it doubles K and starts again whenever more than
+    K * epochs_per_law epochs have ended.
+
+    The default, 1 + ceil(ln(horizon)), is at least the n in the proof of Theorem 8.5 if its inner logarithm is 1 or more.
+
+    >>> xr.learners.doubling_epoch_ewa(xr.classes.thresholds(4), 100, loss="absolute").laws
+    1
+
+    Remark 8.5.
+    """
+    rounds = read_count(horizon, "the horizon", 1)
+    allowed = 1 + math.ceil(Value(rounds).log()) if epochs_per_law is None else epochs_per_law
+    first = epoch_ewa(hypotheses, loss=loss, horizon=rounds)
+    return DoublingEpochs(first, rounds, read_count(allowed, "epochs_per_law", 1))

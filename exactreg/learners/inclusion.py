@@ -1,0 +1,89 @@
+"""The one-inclusion graph algorithm."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from exactreg.dimensions.graphs import one_inclusion_graph
+from exactreg.dimensions.splits import first_row, require_binary
+from exactreg.learners.version_spaces import Columns, label_columns
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.learner import Learner, read_label
+from exactreg.resources import checkpoint
+
+
+def optimal_orientation(graph: Any) -> Any:
+    """A networkx DiGraph on the edges of a graph whose largest out-degree is the least possible.
+
+    Each edge sends one unit of flow to the end that becomes its tail, and no node may take more than the bound.
+
+    >>> cube = xr.one_inclusion_graph(xr.classes.cube(3))
+    >>> max(degree for _, degree in xr.learners.optimal_orientation(cube).out_degree)
+    2
+    """
+    import networkx as nx
+
+    # Whole numbers as nodes keep the flow that is found the same from run to run.
+    edges, number = list(graph.edges), {node: place for place, node in enumerate(graph, start=graph.size())}
+    oriented, network, source, sink = nx.create_empty_copy(graph).to_directed(), nx.DiGraph(), -1, -2
+    for place, ends in enumerate(edges):
+        network.add_edges_from([(source, place), *((place, number[end]) for end in ends)], capacity=1)
+    for bound in range(-(-len(edges) // max(1, len(graph))), len(edges) + 1) if edges else ():
+        checkpoint("orienting the one-inclusion graph")
+        network.add_edges_from(((place, sink) for place in number.values()), capacity=bound)
+        size, flow = nx.maximum_flow(network, source, sink)
+        if size == len(edges):
+            for place, (one, other) in enumerate(edges):
+                oriented.add_edge(*((one, other) if flow[place][number[one]] else (other, one)), **graph[one][other])
+            break
+    return oriented
+
+
+@lru_cache(maxsize=256)
+def _oriented(columns: Columns, sample: tuple[int, ...]) -> Any:
+    return optimal_orientation(one_inclusion_graph(columns.hypotheses, sample))
+
+
+@dataclass(frozen=True, repr=False)
+class OneInclusion(Learner):
+    columns: Columns = field(hash=False)
+    members: int
+    sample: tuple[int, ...] = ()  # in order, and none more than twice, since a third copy changes no edge
+
+    @property
+    def hypotheses(self) -> FiniteClass:
+        return self.columns.hypotheses
+
+    def _with(self, position: int) -> tuple[int, ...]:
+        return self.sample if self.sample.count(position) == 2 else tuple(sorted((*self.sample, position)))
+
+    def predict(self, context: Any) -> Fraction:
+        position = self.hypotheses.position(context)
+        parts = self.columns.parts(self.members, position)
+        if len(parts) < 2:
+            return Fraction(next(iter(parts), 0))
+        return Fraction(_oriented(self.columns, self._with(position)).has_edge(*map(first_row, parts.values())))
+
+    def after(self, context: Any, label: int) -> OneInclusion:
+        position = self.hypotheses.position(context)
+        members = self.columns.parts(self.members, position).get(read_label(label, 2), 0)
+        return OneInclusion(self.columns, members, self._with(position) if members & (members - 1) else ())
+
+    def __repr__(self) -> str:
+        return f"<one_inclusion: {self.members.bit_count()} of {len(self.hypotheses)} hypotheses left>"
+
+
+def one_inclusion(hypotheses: FiniteClass) -> OneInclusion:
+    """Where both labels are possible, follows the edge between them in an optimal orientation of the one-inclusion
+    graph on the contexts so far. Of t labelled points, at most VC are mistaken when they come last.
+
+    >>> xr.learners.one_inclusion(xr.classes.thresholds(3)).after(1, 1).predict(2)
+    Fraction(1, 1)
+
+    Theorem 7.3.
+    """
+    columns = label_columns(require_binary(hypotheses, "one_inclusion", "erm"), "one_inclusion")
+    return OneInclusion(columns, columns.everything)

@@ -1,0 +1,181 @@
+"""The oracle-efficient learner for i.i.d. contexts and adversarial labels, under absolute loss."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from exactreg.dimensions.splits import require_two_labels
+from exactreg.errors import InvalidInput, brief
+from exactreg.learners.randomized import generator, mean
+from exactreg.numbers.reading import read_count, read_number
+from exactreg.numbers.value import Value
+from exactreg.problem.design import read_design
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.learner import Learner, read_label
+from exactreg.problem.sequential_class import require_playable
+from exactreg.resources import checkpoint, reserve
+
+Oracle = Callable[[list[tuple[Any, int]]], Any]
+Sample = tuple[tuple[int, int], ...]  # positions with their labels
+
+
+def least_loss(hypotheses: FiniteClass, sample: Iterable[tuple[Any, int]]) -> Fraction:
+    """The default ERM oracle: the least absolute loss of a hypothesis on some pairs (context, label).
+
+    >>> xr.learners.least_loss(xr.classes.thresholds(2), [(0, 1), (1, 0)])
+    Fraction(1, 1)
+    """
+    slopes: Counter[int] = Counter()
+    ones = 0
+    for context, label in sample:
+        slopes[hypotheses.position(context)] += 1 - 2 * label
+        ones += label
+    if hypotheses.is_binary:
+        return Fraction(ones + int((hypotheses.codes[:, list(slopes)].astype(int) @ list(slopes.values())).min()))
+    return ones + min(sum((row[x] * slope for x, slope in slopes.items()), Fraction()) for row in hypotheses.rows)
+
+
+@dataclass(frozen=True, repr=False)
+class Relaxation(Learner):
+    hypotheses: FiniteClass = field(hash=False)
+    oracle: Oracle | None
+    seed: int
+    side: tuple[int, ...]  # sorted, as is `past`, since order does not matter
+    horizon: int
+    past: Sample = ()
+
+    def _dummies(self) -> int:
+        if len(self.past) == self.horizon:
+            raise InvalidInput(f"this learner is for {self.horizon} rounds, and all have been played")
+        return self.horizon - len(self.past) - 1
+
+    def _given(self, dummies: Sample, position: int) -> Fraction:
+        """A dummy with sign e counts twice with label (1 + e) / 2, which adds -2 e h(x) and a constant to each loss."""
+        oracle, names = self.oracle or partial(least_loss, self.hypotheses), self.hypotheses.contexts
+        sample = [(names[x], y) for x, y in (*self.past, *dummies, *dummies)]
+        zero, one = (read_number(oracle([*sample, (names[position], y)]), "the oracle's answer") for y in (0, 1))
+        if abs(zero - one) > 1:
+            raise InvalidInput(
+                f"the oracle must give the least loss on a sample, but one label moved it from {zero} to {one} "
+                f"after {brief(sample)}"
+            )
+        return (1 + zero - one) / 2
+
+    def _dummy_law(self) -> dict[Sample, Fraction]:
+        """Opposite signs at one context cancel, so only the excess of one of them is kept."""
+        wanted, left = self._dummies(), len(self.side)
+        ways: dict[tuple[int, Sample], int] = {(0, ()): 1}
+        for position, copies in Counter(self.side).items():
+            following: dict[tuple[int, Sample], int] = defaultdict(int)
+            left -= copies
+            for (used, sample), count in ways.items():
+                checkpoint("listing the dummy samples")
+                reserve(len(following) * (300 + 8 * wanted), "the law of the prediction", "draw(x) samples from it")
+                for taken in range(max(0, wanted - used - left), min(copies, wanted - used) + 1):
+                    for ones in range(taken + 1):
+                        excess = ((position, int(2 * ones > taken)),) * abs(2 * ones - taken)
+                        following[used + taken, sample + excess] += (
+                            count * math.comb(copies, taken) * math.comb(taken, ones)
+                        )
+            ways = following
+        whole = math.comb(len(self.side), wanted) << wanted
+        return {sample: Fraction(count, whole) for (_, sample), count in ways.items()}
+
+    def law(self, context: Any) -> tuple[tuple[Fraction, Fraction], ...]:
+        position = self.hypotheses.position(context)
+        chances: dict[Fraction, Fraction] = defaultdict(Fraction)
+        for dummies, chance in self._dummy_law().items():
+            checkpoint("averaging over the dummy samples")
+            chances[self._given(dummies, position)] += chance
+        return tuple(sorted(chances.items()))
+
+    def predict(self, context: Any) -> Fraction:
+        return mean(self.law(context))
+
+    def draw(self, context: Any) -> Fraction:
+        source = generator(self.seed, len(self.side) + len(self.past))
+        dummies = tuple((x, source.getrandbits(1)) for x in source.sample(self.side, self._dummies()))
+        return self._given(dummies, self.hypotheses.position(context))
+
+    def after(self, context: Any, label: int) -> Relaxation:
+        self._dummies()
+        seen = self.hypotheses.position(context), read_label(label, 2)
+        return replace(self, past=tuple(sorted((*self.past, seen))))
+
+    def __repr__(self) -> str:
+        return f"<relaxation after {len(self.past)} of {self.horizon} rounds, with {len(self.side)} side contexts>"
+
+
+def relaxation(
+    hypotheses: FiniteClass, horizon: int, side: Any, *, oracle: Oracle | None = None, seed: int = 0
+) -> Relaxation:
+    """Plays the minimax prediction against a random future: contexts drawn without replacement from the unlabelled
+    sample `side`, with fair signs.
+
+    `oracle(sample)` gives the least absolute loss of a hypothesis on a list of (context, label); `draw` calls it twice.
+    Theorem 9.8 asks for at least 2 * horizon side contexts.
+
+    >>> xr.learners.relaxation(xr.classes.cube(1), 2, [0, 0, 0, 0]).law(0)
+    ((Fraction(0, 1), Fraction(1, 2)), (Fraction(1, 1), Fraction(1, 2)))
+
+    Equation 9.2; Lemma 9.2.
+    """
+    require_playable(require_two_labels(hypotheses, "the relaxation learner"))
+    rounds, positions = read_count(horizon, "the horizon", 1), read_design(hypotheses, side, order_matters=False)
+    if len(positions) < rounds - 1:
+        raise InvalidInput(f"{rounds} rounds need at least {rounds - 1} side contexts, and there are {len(positions)}")
+    if oracle is not None and not callable(oracle):
+        raise InvalidInput(f"the oracle is a function from a list of (context, label) to a loss, not {brief(oracle)}")
+    return Relaxation(hypotheses, oracle, read_count(seed, "the seed"), tuple(sorted(positions)), rounds)
+
+
+@dataclass(frozen=True)
+class EpochRelaxation(Learner):
+    current: Relaxation
+    exponent: Fraction
+    epoch: int = 1
+
+    @property
+    def hypotheses(self) -> FiniteClass:
+        return self.current.hypotheses
+
+    def predict(self, context: Any) -> Fraction:
+        return self.current.predict(context)
+
+    def law(self, context: Any) -> tuple[tuple[Fraction, Fraction], ...]:
+        return self.current.law(context)
+
+    def draw(self, context: Any) -> Fraction:
+        return self.current.draw(context)
+
+    def after(self, context: Any, label: int) -> EpochRelaxation:
+        following = self.current.after(context, label)
+        if len(following.past) < following.horizon:
+            return replace(self, current=following)
+        side = tuple(sorted((*following.side, *(x for x, _ in following.past))))
+        length = max(1, math.floor(Value(len(side) // 2).minimum(Value(self.epoch + 1) ** self.exponent)))
+        return replace(self, current=replace(following, side=side, horizon=length, past=()), epoch=self.epoch + 1)
+
+
+def epoch_relaxation(
+    hypotheses: FiniteClass, exponent: Any = 1, *, oracle: Oracle | None = None, seed: int = 0
+) -> EpochRelaxation:
+    """`relaxation` in epochs, with all earlier contexts as the side sample. Epoch n has floor(n^exponent) rounds, but
+    at least one, and otherwise no more than half as many as came before it.
+
+    For Rademacher complexity of order T^q the best exponent is 1 / (2 - 2q); the default suits finite VC dimension.
+
+    >>> xr.learners.epoch_relaxation(xr.classes.thresholds(3)).predict(1)
+    Fraction(1, 2)
+
+    Equation 9.12; Theorem 9.1.
+    """
+    if not 0 <= (power := read_number(exponent, "the exponent")) <= 100:
+        raise InvalidInput(f"the exponent must lie between 0 and 100, not {brief(exponent)}")
+    return EpochRelaxation(relaxation(hypotheses, 1, (), oracle=oracle, seed=seed), power)

@@ -1,0 +1,132 @@
+"""Learners that keep the hypotheses which have made no mistake. Once there is none, they predict label 0."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from exactreg.dimensions.splits import first_row, require_deterministic
+from exactreg.dimensions.trees import TreeSearch
+from exactreg.problem.cells import Cell
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.learner import Learner, read_label
+from exactreg.problem.sequential_class import require_playable
+
+
+class Columns:
+    """A finite class by columns. A set of hypotheses is an integer whose bit h stands for row h."""
+
+    def __init__(self, hypotheses: FiniteClass) -> None:
+        self.hypotheses, self.everything = hypotheses, (1 << len(hypotheses)) - 1
+        self._known: dict[int, dict[int, int]] = {}
+
+    @cached_property
+    def _codes(self) -> np.ndarray:
+        return self.hypotheses.codes
+
+    @cached_property
+    def search(self) -> TreeSearch:
+        return TreeSearch(self.hypotheses)
+
+    def parts(self, members: int, position: int) -> dict[int, int]:
+        """The members by the code of their cell at a context, in rising order; no part is empty."""
+        if position not in self._known:
+            column = self._codes[:, position]
+            self._known[position] = {
+                code: int.from_bytes(np.packbits(column == code, bitorder="little").tobytes(), "little")
+                for code in np.unique(column).tolist()
+            }
+        return {code: part for code, rows in self._known[position].items() if (part := members & rows)}
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Columns) and self.hypotheses == other.hypotheses)
+
+    def __hash__(self) -> int:
+        return self.everything
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Columns, (self.hypotheses,)
+
+
+def label_columns(hypotheses: Any, name: str) -> Columns:
+    require_playable(require_deterministic(hypotheses, name, "ewa, erm or m_soa"))
+    return Columns(hypotheses)
+
+
+def best_code(parts: dict[int, int], merit: Callable[[int], Any]) -> int:
+    """The lowest code among those whose part has the greatest merit."""
+    return max(parts, key=lambda code: merit(parts[code])) if len(parts) > 1 else next(iter(parts), 0)
+
+
+_MERITS: dict[str, Callable[[Columns, int], int]] = {
+    "consistent": lambda columns, part: -first_row(part),
+    "halving": lambda columns, part: part.bit_count(),
+    "soa": lambda columns, part: columns.search.dimension(part),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class VersionSpace(Learner):
+    name: str
+    columns: Columns = field(hash=False)
+    members: int
+
+    @property
+    def hypotheses(self) -> FiniteClass:
+        return self.columns.hypotheses
+
+    def predict(self, context: Any) -> Cell:
+        parts = self.columns.parts(self.members, self.hypotheses.position(context))
+        return self.hypotheses.palette[best_code(parts, lambda part: _MERITS[self.name](self.columns, part))]
+
+    def after(self, context: Any, label: int) -> VersionSpace:
+        parts = self.columns.parts(self.members, self.hypotheses.position(context))
+        return VersionSpace(self.name, self.columns, parts.get(read_label(label, self.hypotheses.labels), 0))
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {self.members.bit_count()} of {len(self.hypotheses)} hypotheses left>"
+
+
+def _start(name: str, hypotheses: Any) -> VersionSpace:
+    columns = label_columns(hypotheses, name)
+    return VersionSpace(name, columns, columns.everything)
+
+
+def consistent(hypotheses: FiniteClass) -> VersionSpace:
+    """Follows the first hypothesis that has made no mistake.
+
+    >>> H = xr.classes.singletons(5)
+    >>> xr.learner_mistakes(xr.learners.consistent(H), H, 9).value
+    4
+
+    Section 3.2.
+    """
+    return _start("consistent", hypotheses)
+
+
+def halving(hypotheses: FiniteClass) -> VersionSpace:
+    """Predicts the label of most of the hypotheses that have made no mistake; in a tie, the lowest.
+
+    >>> H = xr.classes.thresholds(7)
+    >>> xr.learner_mistakes(xr.learners.halving(H), H, 9).value
+    3
+
+    Section 3.2.
+    """
+    return _start("halving", hypotheses)
+
+
+def soa(hypotheses: FiniteClass) -> VersionSpace:
+    """Predicts the label that leaves the greatest Littlestone dimension; in a tie, the lowest.
+
+    >>> H = xr.classes.intervals(5)
+    >>> xr.learner_mistakes(xr.learners.soa(H), H, 9).value == xr.littlestone_dimension(H).value
+    True
+
+    Algorithm 6.1; Lemma 6.2.
+    """
+    return _start("soa", hypotheses)
