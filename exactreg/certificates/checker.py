@@ -372,7 +372,7 @@ def _forces(game: Game, bound: int, following: list[int], unit: int, given: Any)
 
 
 def _regret_bounds(game: Game, proof: Any) -> tuple[Fraction, Fraction]:
-    """By induction from the last round: from each listed state the adversary forces `low`, and the learner holds `high`.
+    """By backward induction: from each listed state the adversary forces `low`, and the learner holds `high`.
 
     They count in 1 / unit or, under log loss, are exponentials times scale^(rounds left).
     """

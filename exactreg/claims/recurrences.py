@@ -31,7 +31,7 @@ class Conjecture:
 
     def __repr__(self) -> str:
         if not self:
-            return f"no recurrence with polynomial coefficients was found for T = {self.fitted.start}..{self.confirmed[-1]}"
+            return f"no linear recurrence was found for T = {self.fitted.start}..{self.confirmed[-1]}"
         closed = "" if self.closed_form is None else f"\nconjectured closed form: a(T) = {self.closed_form}"
         return (
             f"conjecture: {self.recurrence.lhs} = 0{closed}\nguessed from T = {self.fitted.start}..{self.fitted[-1]}, "
@@ -44,8 +44,9 @@ def guess_recurrence(values: Iterable[Any], first: int = 1) -> Conjecture:
 
     The last quarter of the values is held back to confirm it. A sequential game's solution may stand for its values.
 
-    >>> print(xr.guess_recurrence(xr.minimax_regret(xr.classes.experts(2), 30, loss="absolute")).recurrence.lhs)
-    -(T + 1)*a(T) + (T + 1)*a(T + 2) - a(T + 1)
+    >>> solution = xr.minimax_regret(xr.classes.experts(2), 30, loss="absolute")
+    >>> xr.guess_recurrence(solution).recurrence.lhs
+    (-T - 1)*a(T) + (T + 1)*a(T + 2) - a(T + 1)
     """
     first = read_count(first, "the first horizon")
     terms = [Value(value) for value in (values.by_horizon[first:] if hasattr(values, "by_horizon") else values)]

@@ -11,4 +11,5 @@ def html_table(head: Iterable[object], body: Iterable[Iterable[object]], caption
     # The classes keep MathJax from reading a user's dollar signs.
     title = f"<caption>{escape(caption)}</caption>" if caption else ""
     rows = "".join(line(cells, "td") for cells in body)
-    return f'<table class="tex2jax_ignore mathjax_ignore">{title}<thead>{line(head, "th")}</thead><tbody>{rows}</tbody></table>'
+    content = f"{title}<thead>{line(head, 'th')}</thead><tbody>{rows}</tbody>"
+    return f'<table class="tex2jax_ignore mathjax_ignore">{content}</table>'

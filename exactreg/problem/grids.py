@@ -34,6 +34,9 @@ def with_decimal_point(cell: str) -> str:
 class Numeric(str):
     """A cell that is known to stand for a number."""
 
+    def strip(self, chars: str | None = None) -> "Numeric":
+        return Numeric(super().strip(chars))
+
 
 def is_number(cell: str) -> bool:
     return isinstance(cell, Numeric) or looks_like_number(with_decimal_point(cell)) or formula_in(cell) is not None

@@ -15,7 +15,7 @@ from typing import Any
 
 import flint
 
-_TRUSTED = ("exactreg", "builtins", "copyreg", "fractions", "flint", "numpy", "sympy", "ast", "_codecs")
+_TRUSTED = ("exactreg", "builtins", "copyreg", "fractions", "functools", "flint", "numpy", "sympy", "ast", "_codecs")
 _MISSING = object()
 
 

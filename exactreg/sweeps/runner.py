@@ -16,6 +16,7 @@ from exactreg.resources import Budget, budget, spending
 from exactreg.sweeps.cache import cache_folder, fetch, keep, key_of
 from exactreg.sweeps.study import Job
 
+_FIRST_SECONDS = 0.5  # of work in this process, from which the rest is estimated
 _WORKER_START_SECONDS = 2.0
 _WORKER_BYTES = 300 * 10**6
 _TURN = threading.Lock()
@@ -47,7 +48,7 @@ def run(task: Task, jobs: list[Job], *, cache: bool, cluster: str | None = None)
     pending, started = list(range(len(jobs)))[::-1], time.monotonic()
     while pending and not cluster:
         spent = time.monotonic() - started
-        hurry = spent > 0.5 and spent / max(1, len(results)) * len(pending) > 2 * _WORKER_START_SECONDS
+        hurry = spent > _FIRST_SECONDS and spent / max(1, len(results)) * len(pending) > 2 * _WORKER_START_SECONDS
         if hurry and workers > 1 and len(pending) > 1 and time.monotonic() < limits.deadline:
             break
         run_here(pending.pop())

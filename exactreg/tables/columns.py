@@ -70,8 +70,9 @@ def _notation(name: str) -> str | None:
         return REGISTER[name].latex
     if name in bound_names():
         bound = bounds.from_name(name)
-        several = len(bounds.with_source(bound.source)) > 1 or bound.is_false
-        words = f"{bound.source} ({name.replace('_', ' ')})" if several else bound.source
+        sides = {other.side for other in bounds.with_source(bound.source)}
+        main = not bound.is_false and bounds.from_source(bound.source, bound.side) is bound
+        words = bound.source + f", {bound.side}" * (len(sides) > 1) if main else name.replace("_", " ")
         return r"\text{" + latex_text(words) + "}"
     return LATEX.get(name)
 

@@ -12,7 +12,7 @@ from exactreg.tables.escaping import dot_text, latex_text
 from exactreg.tables.pictures import PICTURE_SUFFIXES, new_figure, picture_text, save_figure, styled
 
 MAX_NODES = 600  # in TikZ and pictures; DOT has no limit
-_ROW, _CHARACTER = 1.5, 0.17  # centimetres
+_ROW, _CHARACTER = 1.7, 0.16  # centimetres
 
 
 class _Name(NamedTuple):
@@ -36,7 +36,7 @@ class _Name(NamedTuple):
 
 
 def _short(number: Any) -> str:
-    return str(number) if Fraction(number).denominator < 1000 else Value(number).decimal(3)
+    return str(number) if Fraction(number).denominator < 100 else Value(number).decimal(3)
 
 
 def _node_name(attributes: dict[str, Any]) -> _Name:
@@ -52,13 +52,35 @@ def _edge_name(attributes: dict[str, Any], with_laws: bool) -> _Name:
     return _Name(f"{int(attributes['label'])}{law}" if "label" in attributes else "")
 
 
+def _law(graph: Any, node: Any) -> str:
+    """The law of the label, to write in the node: on the edges of a drawing there is no room for it."""
+    law = {
+        data["label"]: _short(data["probability"])
+        for *_, data in graph.out_edges(node, data=True)
+        if "probability" in data
+    }
+    if set(law) <= {0, 1}:
+        return f"p={law.get(1, 0)}" if law else ""
+    return f"p=({', '.join(law.get(label, '0') for label in range(max(law) + 1))})"
+
+
+def _with_own_ends(graph: Any) -> Any:
+    """A blank last node for each edge, so that the last edges need not cross."""
+    root, copy = root_of(graph), graph.copy()
+    for node in graph:
+        if node != root and not graph.out_degree(node) and not _node_name(graph.nodes[node]).plain:
+            copy.remove_node(node)
+            copy.add_edges_from((parent, (node, parent), data) for parent, _, data in graph.in_edges(node, data=True))
+    return copy
+
+
 def _has_laws(graph: Any) -> bool:
     """Fair coins everywhere go without saying."""
     return any(p not in (None, Fraction(1, 2)) for _, _, p in graph.edges(data="probability"))
 
 
 def to_dot(graph: Any) -> str:
-    """Graphviz's DOT. A node shows its context and threshold, a leaf its hypothesis, an edge its label and probability."""
+    """Graphviz's DOT. Nodes show contexts, thresholds and hypotheses, and edges labels and probabilities."""
     root_of(graph)
     number, laws = {node: place for place, node in enumerate(graph)}, _has_laws(graph)
     lines = ["digraph {", "  node [shape=box, style=rounded];"]
@@ -73,7 +95,7 @@ def to_dot(graph: Any) -> str:
 
 
 def _positions(graph: Any) -> dict[Any, tuple[float, float]]:
-    """In centimetres. A level is ordered by where its parents stand; in a tree a parent then centres on its children."""
+    """In centimetres. A level is ordered by where its parents stand; in a tree, parents centre on children."""
     import networkx as nx
 
     levels = list(nx.bfs_layers(graph, root_of(graph)))
@@ -81,18 +103,26 @@ def _positions(graph: Any) -> dict[Any, tuple[float, float]]:
         raise TooLarge(
             f"the graph has {len(graph)} nodes, and the limit for a drawing is {MAX_NODES}; write it as .dot"
         )
-    longest = max(len(_node_name(attributes).plain) for _, attributes in graph.nodes(data=True))
-    gap = max(1.9 if _has_laws(graph) else 0.9, 0.5 + _CHARACTER * longest)
+    laws = [_law(graph, node) for node in graph] if _has_laws(graph) else []
+    gap = max(
+        0.9, 0.5 + _CHARACTER * max(map(len, [*laws, *(_node_name(data).plain for _, data in graph.nodes(data=True))]))
+    )
     across: dict[Any, float] = {}
+
+    def pull(node: Any) -> float:
+        pulls = [across[p] + graph.edges[p, node].get("label", 0) / 1000 for p in graph.pred[node] if p in across]
+        return sum(pulls) / max(1, len(pulls))
+
     for level in levels:
-
-        def pull(node: Any) -> float:
-            pulls = [across[p] + graph.edges[p, node].get("label", 0) / 1000 for p in graph.pred[node] if p in across]
-            return sum(pulls) / max(1, len(pulls))
-
         level.sort(key=pull)
+        blank = not any(_node_name(graph.nodes[node]).plain for node in level) and level is not levels[0]
+        for parent in {parent for node in level for parent in graph.pred[node]} if blank else ():
+            ends = [node for node in level if node in graph[parent]]
+            across |= {end: across[parent] + gap * ((i + 0.5) / len(ends) - 0.5) for i, end in enumerate(ends)}
+        if blank:
+            continue
         across |= {node: gap * (place - (len(level) - 1) / 2) for place, node in enumerate(level)}
-    if nx.is_arborescence(graph):
+    if nx.is_arborescence(graph) and not blank:
         leaves = 0
         for node in _after_their_children(graph, levels[0][0]):
             below = [across[child] for child in graph[node]]
@@ -110,42 +140,48 @@ def _after_their_children(tree: Any, root: Any) -> list[Any]:
 
 def to_tikz(graph: Any) -> str:
     """A tikzpicture for \\input, which needs no TikZ library."""
+    graph = _with_own_ends(graph)
     positions, laws = _positions(graph), _has_laws(graph)
     number = {node: place for place, node in enumerate(positions)}
     lines = [
-        r"\begin{tikzpicture}[>=stealth, context/.style={draw, rounded corners=2pt, inner sep=3pt, font=\small},",
+        r"\begin{tikzpicture}[>=stealth, context/.style={draw, rounded corners=2pt, inner sep=3pt, align=center, font=\small},",
         r"  leaf/.style={inner sep=2pt, font=\small}, end/.style={circle, fill, inner sep=1pt},",
         r"  outcome/.style={pos=0.4, fill=white, inner sep=1pt, font=\scriptsize}]",
     ]
     for node, (x, y) in positions.items():
         name = _node_name(graph.nodes[node]).written(latex_text)
+        name += rf"\\ \scriptsize ${_law(graph, node)}$" if laws and _law(graph, node) else ""
         style = "end" if not name else "leaf" if graph.nodes[node].get("context") is None else "context"
         lines.append(rf"\node[{style}] (n{number[node]}) at ({x:.2f}, {y:.2f}) {{{name}}};")
     edges = [(f"(n{number[a]})", f"(n{number[b]})", data) for a, b, data in graph.edges(positions, data=True)]
     lines += [rf"\draw[->] {a} -- {b};" for a, b, _ in edges]
     lines += [
-        rf"\path {a} -- node[outcome] {{{_edge_name(data, laws).written(latex_text)}}} {b};" for a, b, data in edges
+        rf"\path {a} -- node[outcome] {{{_edge_name(data, False).written(latex_text)}}} {b};" for a, b, data in edges
     ]
     return "\n".join([*lines, r"\end{tikzpicture}", ""])
 
 
 def _picture(graph: Any) -> Any:
+    graph = _with_own_ends(graph)
     positions, laws = _positions(graph), _has_laws(graph)
     xs, ys = zip(*positions.values())
-    figure = new_figure((max(xs) - min(xs) + 3) / 2.54, (1 - min(ys)) / 2.54)
+    figure = new_figure((max(xs) - min(xs) + 3) / 2.54, (1.2 - min(ys)) / 2.54)
     with styled():
         figure.set_layout_engine("none")
-        panel = figure.add_axes((0, 0, 1, 1), xlim=(min(xs) - 1.5, max(xs) + 1.5), ylim=(min(ys) - 0.5, 0.5))
+        panel = figure.add_axes((0, 0, 1, 1), xlim=(min(xs) - 1.5, max(xs) + 1.5), ylim=(min(ys) - 0.5, 0.7))
         panel.set_axis_off()
         for a, b, attributes in graph.edges(positions, data=True):
             (x, y), (u, v) = positions[a], positions[b]
             panel.plot([x, u], [y, v], color="black", linewidth=0.6, marker=".", markersize=3, zorder=1)
-            name, blank = _edge_name(attributes, laws).written(picture_text), {"fc": "white", "ec": "none", "pad": 0.8}
+            name, blank = _edge_name(attributes, False).written(picture_text), {"fc": "white", "ec": "none", "pad": 0.8}
             panel.text(0.55 * x + 0.45 * u, 0.55 * y + 0.45 * v, name, ha="center", va="center", fontsize=7, bbox=blank)
         for node, (x, y) in positions.items():
             edge = "none" if graph.nodes[node].get("context") is None else "black"
             box = {"boxstyle": "round,pad=0.25", "fc": "white", "ec": edge, "lw": 0.6}
-            panel.text(x, y, _node_name(graph.nodes[node]).written(picture_text), ha="center", va="center", bbox=box)
+            law = f"\n${_law(graph, node)}$" if laws and _law(graph, node) else ""
+            panel.text(
+                x, y, _node_name(graph.nodes[node]).written(picture_text) + law, ha="center", va="center", bbox=box
+            )
     return figure
 
 

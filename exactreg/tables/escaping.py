@@ -18,7 +18,8 @@ _IN_LATEX = {
         for symbol, name in {"≤": r"\le", "≥": r"\ge", "−": "-", "∞": r"\infty"}.items()
     },
 }
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega"
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
+_GREEK += " upsilon phi chi psi omega"
 _GREEK_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 GREEK = frozenset(f"{_GREEK} {_GREEK_CAPITALS}".split())
 _IN_LATEX |= {
@@ -38,7 +39,7 @@ def latex_text(text: object) -> str:
     """Compiles with pdflatex and no package. A character that its fonts lack is written as its code point."""
 
     def spelled(character: str) -> str:
-        letter, *marks = unicodedata.normalize("NFD", character)
+        letter, *marks = list(unicodedata.normalize("NFD", character))
         if character in _IN_LATEX or character.isascii() or character in _BUILT_IN:
             return _IN_LATEX.get(character, character)
         if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:

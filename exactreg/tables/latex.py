@@ -13,7 +13,7 @@ from exactreg.tables.grid import Grid
 from exactreg.tables.notation import name_latex
 
 MOST_ROWS_ON_A_PAGE = 36
-_MARKS = {TOO_LARGE: r"\emph{too large}", UNDEFINED: "---", UNDECIDED: r"\emph{undecided}"}
+_MARKS = {TOO_LARGE: r"\emph{too large}", UNDEFINED: "---", UNDECIDED: r"\emph{undecided}", "inf": r"$\infty$"}
 
 
 def read_label(label: str | None) -> None:
@@ -23,22 +23,20 @@ def read_label(label: str | None) -> None:
 
 def to_latex(grid: Grid, digits: int, caption: str | None, label: str | None) -> str:
     read_label(label)
-    texts = [
-        [_number(cell, digits, column) for cell, (column, _) in zip(cells, grid.columns)] for _, cells in grid.rows
+    columns = [
+        _aligned([cells[place] for _, cells in grid.rows], digits, c) for place, (c, _) in enumerate(grid.columns)
     ]
-    # A column with decimals is two columns that meet at the point.
-    split = [any(len(row[place]) == 2 and row[place][1] for row in texts) for place in range(len(grid.columns))]
-    shape = "".join("l" if key == "class" else "r" for key in grid.keys) + "".join("r@{}l" if s else "c" for s in split)
-    head = [r"\toprule", *_headings(grid, split), r"\midrule"]
+    shape = "".join("l" if key == "class" else "r" for key in grid.keys) + "c" * len(columns)
+    head = [r"\toprule", *_headings(grid), r"\midrule"]
     body, before = [], None
-    for (keys, _), row in zip(grid.rows, texts):
+    for (keys, _), row in zip(grid.rows, zip(*columns)):
         grouped = grid.keys[:1] == ["class"] and len(keys) > 1
         repeated = grouped and keys[0] == before and len(grid.rows) <= MOST_ROWS_ON_A_PAGE
         if grouped and before not in (None, keys[0]):
             body.append(r"\addlinespace")
         before = keys[0] if keys else None
         shown = ["" if repeated and not place else _key(key) for place, key in enumerate(keys)]
-        body.append(" & ".join([*shown, *map(_placed, row, split)]) + r" \\")
+        body.append(" & ".join([*shown, *row]) + r" \\")
     title = rf"\caption{{{latex_text(caption or '')}}}" + (rf"\label{{{label}}}" if label else "")
     if len(grid.rows) > MOST_ROWS_ON_A_PAGE:
         first = [title + r" \\", *head] if caption or label else head
@@ -51,29 +49,31 @@ def to_latex(grid: Grid, digits: int, caption: str | None, label: str | None) ->
     return "\n".join(lines) + "\n"
 
 
-def _number(cell: Cell, digits: int, column: Column) -> tuple[str, ...]:
-    """One piece to centre, or the two pieces around the decimal point."""
-    if cell.mark:
-        return (_MARKS[cell.mark],)
-    if not isinstance(cell.value, Value):
-        from exactreg.numbers.typesetting import latex
+def _aligned(cells: list[Cell], digits: int, column: Column) -> list[str]:
+    """Numbers are padded to one width on each side of the point, so that centring them aligns their points."""
+    texts = [cell.text(digits, column.rounding) if isinstance(cell.value, Value) else "" for cell in cells]
+    decimals = [re.fullmatch(r"(-?\d+)(\.\d+)?", text) for text in texts]
+    wholes = [parts[1] for parts in decimals if parts]
+    places = max((len(parts[2] or "") for parts in decimals if parts), default=0)
+    signed, length = any(w[0] == "-" for w in wholes), max((len(w.lstrip("-")) for w in wholes), default=0)
 
-        return (f"${latex(cell.value)}$",)
-    text = cell.text(digits, column.rounding)
-    if not (parts := re.fullmatch(r"(-?\d+)(\.\d+)?(?:e([-+]?\d+))?", text)):
-        return (_MARKS.get(text) or (r"$\infty$" if text == "inf" else f"${text}$"),)
-    tail = (parts[2] or "") + (rf"{{\times}}10^{{{int(parts[3])}}}" if parts[3] else "")
-    return f"${parts[1]}$", tail and f"${tail}$"
+    def phantom(text: str) -> str:
+        return rf"\phantom{{{text}}}" if text else ""
 
+    def written(cell: Cell, text: str, parts: Any) -> str:
+        if parts:
+            before = "-" * (signed and text[0] != "-") + "0" * (length - len(parts[1].lstrip("-")))
+            return f"${phantom(before)}{text}{phantom('.'.ljust(places, '0')[len(parts[2] or '') : places])}$"
+        if (cell.mark or text) in _MARKS:
+            return _MARKS[cell.mark or text]
+        if not text:
+            from exactreg.numbers.typesetting import latex
 
-def _placed(pieces: tuple[str, ...], split: bool) -> str:
-    if len(pieces) == 2:
-        return " & ".join(pieces) if split else pieces[0]
-    return _centred(pieces[0], 2) if split else pieces[0]
+            return f"${latex(cell.value)}$"
+        mantissa, _, exponent = text.partition("e")
+        return f"${mantissa}" + (rf"\times 10^{{{int(exponent)}}}$" if exponent else "$")
 
-
-def _centred(text: str, span: int) -> str:
-    return rf"\multicolumn{{{span}}}{{c}}{{{text}}}"
+    return list(map(written, cells, texts, decimals))
 
 
 def _key(key: Any) -> str:
@@ -87,18 +87,18 @@ def _heading(column: Column) -> str:
     return f"${mathematics}$" if mathematics else latex_text(column.name)
 
 
-def _headings(grid: Grid, split: list[bool]) -> list[str]:
+def _headings(grid: Grid) -> list[str]:
     keys = ["Class" if key == "class" else f"${name_latex(key)}$" for key in grid.keys]
-    spans = [1 + each for each in split]
     if grid.across is None:
-        return [
-            " & ".join([*keys, *(_centred(_heading(c), span) for (c, _), span in zip(grid.columns, spans))]) + r" \\"
-        ]
+        return [" & ".join([*keys, *(_heading(column) for column, _ in grid.columns)]) + r" \\"]
     above, rules, start = [""] * len(keys), "", len(keys) + 1
-    for _, places in groupby(range(len(spans)), key=lambda place: id(grid.columns[place][0])):
-        width = sum(spans[place] for place in (members := list(places)))
-        above.append(_centred(_heading(grid.columns[members[0]][0]), width))
-        rules, start = rules + rf"\cmidrule(lr){{{start}-{start + width - 1}}}", start + width
+    for _, group in groupby((column for column, _ in grid.columns), key=id):
+        members = list(group)
+        above.append(rf"\multicolumn{{{len(members)}}}{{c}}{{{_heading(members[0])}}}")
+        rules, start = rules + rf"\cmidrule(lr){{{start}-{start + len(members) - 1}}}", start + len(members)
     prefix = "" if grid.across == "class" else f"${name_latex(grid.across)}={{}}$"
-    tops = [_centred(prefix + _key(top), span) for (_, top), span in zip(grid.columns, spans)]
-    return [" & ".join(above) + r" \\", rules, " & ".join([*keys, *tops]) + r" \\"]
+    return [
+        " & ".join(above) + r" \\",
+        rules,
+        " & ".join([*keys, *(prefix + _key(top) for _, top in grid.columns)]) + r" \\",
+    ]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from exactreg.numbers.formula import Formula
 from exactreg.tables.escaping import GREEK, latex_text
 
-_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
 _FENCES = {
     "sqrt": r"\sqrt{%s}",
     "abs": r"\left|%s\right|",
@@ -34,18 +34,19 @@ def formula_latex(formula: Formula, notation: Mapping[str, str | None]) -> str:
             case ast.Name(id=name):
                 return notation.get(name) or name_latex(name), _ATOM
             case ast.UnaryOp(op=op, operand=operand):
-                return "-" * isinstance(op, ast.USub) + fenced(operand, _PRODUCT), _SUM
+                return "-" * isinstance(op, ast.USub) + fenced(operand, _PRODUCT), _SIGNED
             case ast.BinOp(left=left, op=ast.Add() | ast.Sub() as op, right=right):
                 return f"{fenced(left, _SUM)} {'+' if isinstance(op, ast.Add) else '-'} {fenced(right, _PRODUCT)}", _SUM
             case ast.BinOp(left=left, op=ast.Pow(), right=right):
                 return f"{{{fenced(left, _ATOM)}}}^{{{fenced(right, _SUM)}}}", _POWER
             case ast.BinOp(left=left, op=ast.Mult(), right=right):
-                factor, second = fenced(left, _PRODUCT), fenced(right, _POWER)
+                factor, second = fenced(left, _SIGNED), fenced(right, _POWER)
                 dotted = second.lstrip("{")[0].isdigit() or isinstance(getattr(left, "op", None), ast.Div)
-                return factor + (r" \cdot " if dotted else r"\,") + second, _PRODUCT
+                return factor + (r" \cdot " if dotted else r"\,") + second, _SIGNED if factor[0] == "-" else _PRODUCT
             case ast.BinOp(left=left, op=op, right=right):
                 form = {ast.Div: "%s/%s", ast.Mod: r"%s\ \mathrm{mod}\ %s"}.get(type(op), r"\lfloor %s/%s \rfloor")
-                return form % (fenced(left, _PRODUCT), fenced(right, _POWER)), _PRODUCT
+                text = form % (fenced(left, _SIGNED if isinstance(op, ast.Div) else _PRODUCT), fenced(right, _POWER))
+                return text, _SUM if isinstance(op, ast.Mod) else _SIGNED if text[0] == "-" else _PRODUCT
             case ast.Call(func=ast.Name(id=name)):
                 return call(name, node)
         return formula.text_of(node), _ATOM

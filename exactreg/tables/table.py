@@ -35,7 +35,7 @@ class Presentation:
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """Each row has `hypotheses`, `horizon`, `parameters` and `cells`; a cell has a `value`, or a `mark` and a `reason`."""
+    """A row has `hypotheses`, `horizon`, `parameters` and `cells`; a cell a `value`, or a `mark` and a `reason`."""
 
     rows: list[Row]
     columns: tuple[Column, ...]
@@ -54,7 +54,7 @@ class Table:
         return replace(self, presentation=replace(self.presentation, across=across))
 
     def to_latex(self, caption: str | None = None, label: str | None = None) -> str:
-        """A fragment for \\input: a tabular, in a float if it has a caption or a label, or a longtable if it is long."""
+        """A fragment for \\input: a tabular, in a float if it has a caption or label, or a longtable."""
         return latex.to_latex(
             self._grid, self._digits(), caption or self.presentation.caption, label or self.presentation.label
         )
