@@ -66,7 +66,9 @@ def settings(bound):
         if "process" in needs:
             own["process"] = xr.processes.iid([Fraction(1, width)] * width)
         for loss in bound.losses or [None]:
-            if loss == "square" and hypotheses.labels > 2:
+            if (loss == "square" and hypotheses.labels > 2) or (
+                "zero" in str(loss) and not hypotheses.is_deterministic
+            ):
                 continue
             for kernel in kernels(bound, hypotheses) if "kernel" in needs else [None]:
                 yield {**shared, **own, "loss": loss, "kernel": kernel}

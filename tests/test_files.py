@@ -38,6 +38,8 @@ SAVED = {
     "old mac": NAMED.replace("\n", "\r"),
     "spellings": "1/4,50%,TRUE\n75 %,false,.1\n",
     "numbered contexts": "Expert,10,20,30\nh1,0.25,0.5,1\nh2,0.75,0,0.1\n",
+    "names left blank": "name,a,b,c\n,0.25,0.5,1\n,0.75,0,0.1\n",
+    "a hypothesis called expert": NAMED.replace("name", "model").replace("h1", "expert"),
     "repeated row": PLAIN + PLAIN,
 }
 
@@ -57,6 +59,7 @@ REFUSED = {
     "1e-999999999,1\n": "limit of 4000 digits",
     "a,a\n0,1\n": "both named 'a'",
     "name,a\nh1,0\n#h2,1\n": "row 3 starts with #",
+    "name,a\nh1,oops\nh2,1\n": "row 2, column 2",
     "a,b\n": "no row under it",
     "": "no table",
 }
@@ -78,6 +81,10 @@ def test_encodings(tmp_path, encoding):
     assert (hypotheses.rows, hypotheses.names, hypotheses.contexts) == (ROWS, ("Zoë", "h2"), ("a", "b", "c"))
 
 
+def test_valid_utf_8_is_never_taken_for_something_else(tmp_path):
+    assert xr.read_class(saved(tmp_path, NAMED.replace("h1", "撂纯稗仓" * 9))).names[0] == "撂纯稗仓" * 9
+
+
 @pytest.mark.parametrize("content", REFUSED)
 def test_doubt_and_faults_are_named(tmp_path, content):
     with pytest.raises(xr.InvalidInput, match=REFUSED[content]):
@@ -96,6 +103,7 @@ def test_workbooks(tmp_path):
     book, path = openpyxl.Workbook(), tmp_path / "class.xlsx"
     for row in (["A title"], [], [None, "name", "a", "b"], [None, "h1", 1 / 3, True], [None, "h2", "25%", 0]):
         book.active.append(row)
+    book.create_sheet("notes").append(["Nothing but words"])
     book.save(path)
     assert xr.read_class(path).rows == ((Fraction(1, 3), 1), (Fraction(1, 4), 0))
     book.active["C4"] = datetime.date(2020, 1, 3)

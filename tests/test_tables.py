@@ -129,7 +129,7 @@ def test_tables_compile_with_three_packages(tmp_path):
 
 def test_trees_compile_as_tikz_and_dot(tmp_path):
     hypotheses = xr.FiniteClass(
-        [[0, 0.5, 1], [1, 0.25, 0], [0.5, 1, 0], [0, 0, 0.5]], contexts=AWKWARD[:2] + ['"q" \\N']
+        [[0, 0.5, 1], [1, 0.25, 0], [0.5, 1, 0], [0, 0, 0.5]], contexts=[*AWKWARD[:2], '"q" \\N']
     )
     graphs = [
         xr.littlestone_dimension(xr.classes.thresholds(7)).witness,

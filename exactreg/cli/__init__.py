@@ -1,6 +1,8 @@
 """The command line: options in, text out."""
 
+import io
 import signal
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -46,4 +48,6 @@ def cli() -> None:
 def main() -> None:
     # Python's own handler would wait for the compiler or for a long multiplication to return.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show must not cost the result
+        sys.stdout.reconfigure(errors="backslashreplace")
     cli()

@@ -74,10 +74,9 @@ def _class_of(grid: Grid, header: bool | None, names: bool | None, labels: bool,
     try:
         cells, codes = encode(table.body, cell_reader(read, grid.comma_separated), where=table.where)
     except InvalidInput as error:
-        hint = "; if it belongs to a header, to the names or is a label, give --header, --names or --labels"
-        raise InvalidInput(
-            str(error) + hint * ("outside" in str(error) or f"column {table.first_column} " in str(error))
-        ) from None
+        hint = "; if it belongs to a header or to the names, or is a label, give --header, --names or --labels"
+        doubtful = "outside" in str(error) or (not table.names and f"column {table.first_column} " in str(error))
+        raise InvalidInput(str(error) + hint * doubtful) from None
     if labels:
         return FiniteClass.from_labels([[cells[code] for code in row] for row in codes.tolist()], contexts, row_names)
     return FiniteClass.from_codes(cells, codes, contexts, row_names, parameter=parameter)

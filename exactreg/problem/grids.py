@@ -98,10 +98,14 @@ def _workbook_cells(path: FilePath, sheet: str | None) -> list[list[str]]:
         ]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InvalidInput(f"not a workbook that can be read: {error}") from None
-    filled = [each for each in sheets if each.height]
+    tables = {
+        each.name: [list(map(_cell_text, row)) for row in each.to_python(skip_empty_area=False)] for each in sheets
+    }
+    filled = [name for name, rows in tables.items() if any(is_number(cell) for row in rows for cell in row if cell)]
     if len(filled) > 1:
-        raise InvalidInput(
-            f"several sheets are filled ({', '.join(each.name for each in filled)}); choose with --sheet"
-        )
-    rows = filled[0].to_python(skip_empty_area=False) if filled else []
-    return [[str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+        raise InvalidInput(f"several sheets hold numbers ({', '.join(filled)}); choose one with --sheet")
+    return tables[filled[0]] if filled else next(iter(tables.values()), [])
+
+
+def _cell_text(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

@@ -47,7 +47,7 @@ def find_table(rows: list[Row], header: bool | None, names: bool | None) -> Tabl
         raise InvalidInput("there is no table in the file")
     margin, rows = _without_margins(rows)
     width = Counter(len(row.cells) for row in reversed(rows) if _is_data(row)).most_common(1)
-    start = _skip_titles(rows, width[0][0] if width else len(rows[-1].cells), header)
+    start = _skip_titles(rows, width[0][0] if width else len(rows[-1].cells))
     first = rows[start]
     has_header = _is_header(first, rows[start + 1 :]) if header is None else header
     body = rows[start + has_header :]
@@ -123,16 +123,14 @@ def _lacks_corner(header: Row, body: list[Row]) -> bool:
     return all(map(_is_word, column)) or column == [str(number + 1) for number in range(len(body))]
 
 
-def _skip_titles(rows: list[Row], width: int, header: bool | None) -> int:
-    """A title starts with a word, is no row of numbers, and either does not fit the table or has a header below it."""
+def _skip_titles(rows: list[Row], width: int) -> int:
+    """A title starts with a word, is no row of numbers, and is not as wide as the table or as R's header."""
     for place, row in enumerate(rows[:-1]):
-        below = rows[place + 1]
-        fits = len(row.cells) == width or _lacks_corner(row, rows[place + 1 :])
         numbers = sum(map(is_number, row.cells[1:]))
-        if not _is_word(row.cells[0]) or (numbers and (fits or 2 * numbers >= len(row.cells))):
+        if not _is_word(row.cells[0]) or len(row.cells) == width or 2 * numbers >= len(row.cells):
             return place
-        header_below = not any(map(is_number, below.cells)) or below.cells[0].strip().lower() in _CORNERS
-        if fits and not (header_below and header is not False and place + 2 < len(rows) and _is_data(rows[place + 2])):
+        below = rows[place + 1]
+        if _is_data(below) and below.cells[0].strip().lower() not in _CORNERS and _lacks_corner(row, rows[place + 1 :]):
             return place
     return len(rows) - 1
 

@@ -46,12 +46,9 @@ def read_bytes(path: FilePath) -> bytes:
 
 
 def read_text(path: FilePath) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    text = from_bytes(read_bytes(path), threshold=10, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]).best()
-    if text is None:
-        raise InvalidInput("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return str(text)
+    return UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def read_json(path: FilePath) -> Any:

@@ -144,9 +144,10 @@ def to_tikz(graph: Any) -> str:
     positions, laws = _positions(graph), _has_laws(graph)
     number = {node: place for place, node in enumerate(positions)}
     lines = [
-        r"\begin{tikzpicture}[>=stealth, context/.style={draw, rounded corners=2pt, inner sep=3pt, align=center, font=\small},",
+        r"\begin{tikzpicture}[>=stealth,",
+        r"  context/.style={draw, rounded corners=2pt, inner sep=3pt, align=center, font=\small},",
         r"  leaf/.style={inner sep=2pt, font=\small}, end/.style={circle, fill, inner sep=1pt},",
-        r"  outcome/.style={pos=0.4, fill=white, inner sep=1pt, font=\scriptsize}]",
+        r"  outcome/.style={pos=0.5, fill=white, inner sep=1pt, font=\scriptsize}]",
     ]
     for node, (x, y) in positions.items():
         name = _node_name(graph.nodes[node]).written(latex_text)

@@ -17,7 +17,7 @@ _MARKS = {TOO_LARGE: r"\emph{too large}", UNDEFINED: "---", UNDECIDED: r"\emph{u
 
 
 def read_label(label: str | None) -> None:
-    if label is not None and not re.fullmatch(r"[A-Za-z0-9:._+/-]+", label):
+    if label and not re.fullmatch(r"[A-Za-z0-9:._+/-]+", label):
         raise InvalidInput(f"a label may hold letters, digits and : . _ + / - only, unlike {brief(label)}")
 
 

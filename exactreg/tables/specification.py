@@ -1,5 +1,6 @@
 """A table written down in TOML, to keep beside a paper."""
 
+import io
 import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -28,6 +29,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "digits": (int,),
     "ratio": (bool,),
 }
+_KIND_NAMES = {str: "text in quotes", list: "a list", dict: "a table", int: "a whole number", bool: "true or false"}
 _LAYOUT = ("header", "names", "labels", "delimiter", "sheet", "parameter")
 _COLUMN = tuple(field.name for field in fields(Column))
 
@@ -58,7 +60,7 @@ def read_specification(path: FilePath) -> Specification:
 
     with about_file(path):
         try:
-            given = tomllib.loads(read_text(path), parse_float=str)
+            given = tomllib.loads(io.StringIO(read_text(path), newline=None).read(), parse_float=str)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InvalidInput(f"not valid TOML: {error}") from None
         _check(given)
@@ -89,7 +91,7 @@ def _check(given: dict[str, Any]) -> None:
             raise unknown("key", key, _KINDS)
         if not isinstance(content, _KINDS[key]):
             raise InvalidInput(
-                f"{key} must be a {' or a '.join(kind.__name__ for kind in _KINDS[key])}, not {brief(content)}"
+                f"{key} must be {' or '.join(_KIND_NAMES[kind] for kind in _KINDS[key])}, not {brief(content)}"
             )
     for key in given.get("layout", {}).keys() - set(_LAYOUT):
         raise unknown("key of the layout", key, _LAYOUT)
