@@ -24,6 +24,9 @@ _NAMES_BY_MODULE = {
     "fat_shattering_profile sequential_fat_shattering_profile growth_function sequential_covering_number "
     "realization_tree one_inclusion_graph",
     "evaluation.forced": "forced_regret",
+    "evaluation.worst_case": "learner_regret learner_mistakes",
+    "evaluation.playing": "play",
+    "families.redundancy": "minimax_redundancy average_regret",
     "certificates.files": "write_certificate check_certificate",
     "tables.table": "table Column",
     "tables.specification": "read_table",
@@ -37,6 +40,7 @@ _MODULES = {
     "noise": "problem.noise",
     "learners": "learners",
     "bounds": "bounds",
+    "families": "families",
     "dimensions": "dimensions",
     "adversaries": "adversaries",
 }

@@ -1,13 +1,14 @@
-"""Exact sums of terms whose ratios are small fractions, by binary splitting."""
+"""Long sums: exactly, by binary splitting, or as balls with a bound on the tails."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from collections import Counter
 from itertools import pairwise
 
-from flint import fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
 from exactreg.numbers.value import Value
-from exactreg.resources import checkpoint
+from exactreg.resources import checkpoint, largest
 
 Ratio = Callable[[int], tuple[int, int]]
 
@@ -63,3 +64,55 @@ def best_binomial_sum(weights: list[tuple[int, int]], rounds: int) -> fmpq:
 
 def _binomial_ratio(a: int, b: int, rounds: int) -> Ratio:
     return lambda k: ((rounds - k) * b, (k + 1) * a)
+
+
+def sum_of_fractions(terms: Sequence[tuple[fmpz, Sequence[tuple[int, int]]]]) -> fmpq:
+    """The sum of fractions whose denominators are given as small bases with exponents, which spares all but one gcd."""
+
+    def product(powers: Counter[int]) -> fmpz:
+        factors = [fmpz(prime) ** power for prime, power in powers.items()] or [fmpz(1)]
+        while len(factors) > 1:
+            factors = [a * b for a, b in zip(factors[::2], [*factors[1::2], 1])]
+        return factors[0]
+
+    def add_up(first: int, last: int) -> tuple[fmpz, Counter[int]]:
+        if last - first == 1:
+            powers: Counter[int] = Counter()
+            for base, exponent in terms[first][1]:
+                powers.update({int(prime): times * exponent for prime, times in fmpz(base).factor()})
+            return terms[first][0], powers
+        (left, below_left), (right, below_right) = add_up(first, (first + last) // 2), add_up((first + last) // 2, last)
+        checkpoint("adding up fractions")
+        common = below_left | below_right
+        return left * product(common - below_left) + right * product(common - below_right), common
+
+    numerator, powers = add_up(0, len(terms))
+    return fmpq(numerator, product(powers))
+
+
+def log_binomial(n: int, k: int) -> arb:
+    return arb(n + 1).lgamma() - arb(k + 1).lgamma() - arb(n - k + 1).lgamma()
+
+
+def log_concave_sum(log_term: Callable[[int], arb], first: int, last: int) -> arb:
+    """The sum of the terms first .. last, whose logarithms are concave, to flint's present precision.
+
+    It works outwards from the largest. Ratios only fall on the way, so a geometric series bounds what is left.
+    """
+    if first > last:
+        return arb(0)
+    peak = first + largest(lambda k: log_term(first + k) > log_term(first + k - 1), last - first + 1)
+    total = top = log_term(peak).exp()
+    negligible = top * arb(2) ** -ctx.prec
+    for side in (range(peak + 1, last + 1), range(peak - 1, first - 1, -1)):
+        before = top
+        for k in side:
+            if k % 256 == 0:
+                checkpoint("adding up a series")
+            term = log_term(k).exp()
+            total += term
+            if term < negligible and term < before:
+                total += (term * term / (before - term)).union(0)
+                break
+            before = term
+    return total

@@ -1,31 +1,307 @@
 """What every infinite class has in common."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from itertools import groupby
 from typing import Any
 
-from exactreg.numbers.value import Value
+import numpy as np
+
+from exactreg.errors import InvalidInput, brief
+from exactreg.families.nml import Nml, Runs, Tally, rounds_of, tally_of, with_round
+from exactreg.families.precision import logarithm_of, optional_digits
+from exactreg.families.results import FamilySolution, RegretBounds, Regrets, Witnessed
+from exactreg.numbers.reading import read_count, read_number
+from exactreg.numbers.value import DEFAULT_DIGITS, Value, read_digits
 from exactreg.problem.contexts import HasContexts
+from exactreg.problem.design import read_design
+from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import read_label
+from exactreg.resources import checkpoint, reserve
 
 History = Iterable[tuple[Any, int]]
+Rounds = Mapping[int, int]  # how often each context comes, by position
+_ARRAY_DIGITS = 14
 
 
 class Family(HasContexts, ABC):
-    """An infinite class under log loss. One without contexts has no `contexts`, and puts any context at position 0."""
+    """An infinite class under log loss. One without contexts has no `contexts`, and puts any context at position 0.
+
+    Wherever a method takes `n`, that is a length or, if the family has contexts, a design: a sequence of contexts, or
+    a mapping from contexts to counts.
+    """
 
     labels: int
     title: str
     has_contexts = False
+    default_digits = DEFAULT_DIGITS
+
+    # What each family defines
+
+    @abstractmethod
+    def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
+        """The sum, over all labels of the rounds to come, of the best likelihood of those and the rounds seen."""
+
+    @abstractmethod
+    def _identity(self) -> tuple[Any, ...]:
+        """The parameters."""
+
+    @abstractmethod
+    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+        """Members, one of which is within alpha of any given member on every context and label."""
+
+    @abstractmethod
+    def asymptotic(self) -> Any:
+        """The known expansion of the fixed-design regret, as a sympy expression in the symbol n."""
+
+    def _row(self, seen: Tally, position: int) -> int:
+        """Where the next label is counted."""
+        return position
+
+    def _regret(self, rounds: Rounds, digits: int | None) -> Value:
+        return logarithm_of(lambda wanted: self._completions((), rounds, wanted), digits, self.default_digits)
+
+    def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
+        return [self._completions(with_round(seen, row, y), later, digits) for y in range(self.labels)]
+
+    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+        return self._completions(seen, {}, digits).log()
+
+    def _quick_bounds(self, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Bounds on many regrets at once, however wide."""
+        return np.zeros(len(lengths)), np.full(len(lengths), np.inf)
+
+    # Reading
 
     def position(self, context: Any) -> int:
         return super().position(context) if self.has_contexts else 0
 
-    def statistic(self, history: History) -> Hashable:
-        """All that the best likelihood of a history, and of each continuation of it, depends on."""
-        return tuple(sorted(Counter((self.position(x), read_label(y, self.labels)) for x, y in history).items()))
+    def _runs(self, n: Any) -> Runs:
+        if not self.has_contexts or (not np.iterable(n) and len(self.contexts) == 1):
+            length = read_count(n, f"the length n for {self.title}")
+            return ((0, length),) * (length > 0)
+        if isinstance(n, Mapping):
+            runs = [(self.position(x), read_count(count, f"the count of context {brief(x)}")) for x, count in n.items()]
+            return tuple(run for run in runs if run[1])
+        if not np.iterable(n):
+            if read_count(n, "the length n") == 0:
+                return ()
+            raise InvalidInput(
+                f"{self.title} has {len(self.contexts)} contexts, so it needs a design and not only a length: "
+                "a sequence such as [0, 1, 1], or counts such as {0: 10, 1: 5}"
+            )
+        return tuple((position, len(list(run))) for position, run in groupby(read_design(self, n)))
 
-    @abstractmethod
-    def best_likelihood(self, history: History) -> Value:
-        """The supremum, over the family, of the likelihood of some rounds (context, label)."""
+    def statistic(self, history: History) -> Tally:
+        """All that the best likelihood of a history, and of each continuation of it, depends on."""
+        return tally_of(Counter((self.position(x), read_label(y, self.labels)) for x, y in history))
+
+    def _history(self, sequence: Any, design: Any) -> History:
+        if isinstance(sequence, str | Mapping | set) or not np.iterable(sequence):
+            raise InvalidInput(f"a sequence is a list of labels such as [0, 1, 1], not {brief(sequence)}; see counts=")
+        labels = list(sequence)
+        runs = self._runs(len(labels) if design is None else design)
+        if (rounds := rounds_of(runs).total()) != len(labels):
+            raise InvalidInput(f"the design has {rounds} rounds, but the sequence has {len(labels)} labels")
+        return zip((position for position, count in runs for _ in range(count)), labels)
+
+    def _read_counts(self, counts: Any) -> Tally:
+        cells: Counter[tuple[int, int]] = Counter()
+        for place, row in self._rows_of_counts(counts):
+            if not isinstance(row, Mapping) and (isinstance(row, str) or not np.iterable(row)):
+                raise InvalidInput(f"counts are a list with a count for each label, not {brief(row)}")
+            if not isinstance(row, Mapping) and len(row := list(row)) != self.labels:
+                raise InvalidInput(f"there are {len(row)} counts for {self.labels} labels")
+            for label, count in row.items() if isinstance(row, Mapping) else enumerate(row):
+                cells[place, read_label(label, self.labels)] += read_count(count, f"the count of label {label}")
+        return tally_of(cells)
+
+    def _rows_of_counts(self, counts: Any) -> Iterable[tuple[int, Any]]:
+        if not hasattr(self, "contexts"):
+            return [(0, counts)]
+        if isinstance(counts, Mapping):
+            return [(self.position(context), row) for context, row in counts.items()]
+        if not np.iterable(counts) or len(counts := list(counts)) != len(self.contexts):
+            raise InvalidInput(f"counts need a row for each of the {len(self.contexts)} contexts, not {brief(counts)}")
+        return enumerate(counts)
+
+    def _design_of(self, seen: Tally) -> Runs:
+        return tuple(rounds_of(tuple((row if self.has_contexts else 0, count) for (row, _), count in seen)).items())
+
+    # Sums and regrets
+
+    def best_likelihood(self, history: History, *, digits: int | None = None) -> Value:
+        """The supremum, over the family, of the likelihood of some rounds (context, label).
+
+        >>> print(xr.families.bernoulli().best_likelihood([(None, 1), (None, 0), (None, 1)]))
+        4/27
+        """
+        return self._completions(self.statistic(history), {}, optional_digits(digits))
+
+    def nml(self, n: Any, *, digits: int | None = None) -> Nml:
+        """The normalised maximum likelihood predictor, a learner with the same regret on every label sequence.
+
+        >>> print(xr.families.bernoulli().nml(3).after(None, 1).predict(None))
+        31/39
+
+        Theorem 4.3.
+        """
+        return Nml(self, self._runs(n), optional_digits(digits))
+
+    def shtarkov_sum(self, n: Any, *, digits: int | None = None) -> FamilySolution:
+        """The sum, over all label sequences, of the best likelihood of each. The witness is the NML predictor.
+
+        >>> print(xr.families.bernoulli().shtarkov_sum(5).value)
+        2194/625
+
+        Equation (4.10).
+        """
+        learner = self.nml(n, digits=digits)
+        return FamilySolution(self._completions((), rounds_of(learner.runs), learner.digits), learner)
+
+    def fixed_design_regret(self, n: Any, *, digits: int | None = None) -> FamilySolution:
+        """The minimax regret under log loss when the design is known: the logarithm of the Shtarkov sum.
+
+        >>> xr.families.multinomial(10**4).fixed_design_regret(10**6, digits=20).value.decimal(20)
+        '28356.426207006094020'
+
+        Theorem 4.3.
+        """
+        learner = self.nml(n, digits=digits)
+        return FamilySolution(self._regret(rounds_of(learner.runs), learner.digits), learner)
+
+    def regret(self, n: Any, *, digits: int | None = None) -> FamilySolution:
+        """The sequential minimax regret of a family without contexts, which is its fixed-design regret.
+
+        >>> print(xr.families.markov(2).regret(3).value)
+        log(112/27)
+        """
+        if self.has_contexts:
+            raise InvalidInput(
+                f"{self.title} has contexts, so its sequential regret is not its fixed-design regret, and is not "
+                "computed. Ask for fixed_design_regret on a design, which is a lower bound; or for "
+                "regret_bounds(horizon, alpha), which encloses the sequential regret through discretize(alpha)"
+            )
+        return self.fixed_design_regret(n, digits=digits)
+
+    def fixed_design_regrets(self, lengths: Any, *, digits: int = 12) -> Regrets:
+        """The regrets at many lengths, as arrays `low` and `high`; numpy.asarray gives their midpoints.
+
+        >>> regrets = xr.families.multinomial(10).fixed_design_regrets(range(1, 1001))
+        >>> regrets[9].decimal(12), bool((regrets.high - regrets.low).max() < 1e-12)
+        ('7.59529652891', True)
+        """
+        if (digits := read_digits(digits)) > _ARRAY_DIGITS:
+            raise InvalidInput(f"an array holds at most {_ARRAY_DIGITS} digits; ask fixed_design_regret for more")
+        if isinstance(lengths, str | Mapping) or not np.iterable(lengths):
+            raise InvalidInput(f"lengths are a sequence such as range(1, 100), not {brief(lengths)}")
+        reserve(200 * len(lengths) if hasattr(lengths, "__len__") else 0, "the array of regrets")
+        sizes = [read_count(n, "a length") for n in (lengths.tolist() if hasattr(lengths, "tolist") else lengths)]
+        array = np.array(sizes, np.int64 if max(sizes, default=0) < 2**63 else object)
+        low, high = self._quick_bounds(array)
+        for place in np.flatnonzero(~((high - low) * 10.0 ** (digits + 1) <= low)):
+            checkpoint("computing the regrets", place, len(sizes))
+            below, above = self.fixed_design_regret(sizes[place], digits=digits).value.bounds(digits + 3)
+            low[place], high[place] = np.nextafter([float(below), float(above)], [0, np.inf]) if above else (0, 0)
+        return Regrets(self, array, low, high, digits)
+
+    def code_length(
+        self, sequence: Any = None, design: Any = None, *, counts: Any = None, digits: int | None = None
+    ) -> Witnessed:
+        """Minus the logarithm of the NML probability of a sequence, or of any one sequence with the given counts.
+
+        It is in nats. The witness is the pair of its parts: the best member's code length, and the regret.
+
+        >>> f = xr.families.multinomial(3)
+        >>> print(f.code_length([0, 2, 2]).value, f.code_length(counts=[1, 0, 2]).value)
+        log(159/4) log(159/4)
+
+        Section 1.1.
+        """
+        if (sequence is None) == (counts is None) or (counts is not None and design is not None):
+            raise InvalidInput("give a sequence, with its design if the family has contexts, or else counts=")
+        digits = optional_digits(digits)
+        seen = self._read_counts(counts) if sequence is None else self.statistic(self._history(sequence, design))
+        regret, fit = self._regret(rounds_of(self._design_of(seen)), digits), self._log_best(seen, digits)
+        if regret.is_exact and fit.is_exact and (ratio := regret.exp() / fit.exp()).fmpq is not None:
+            return Witnessed(ratio.log(), ((1 / fit.exp()).log(), regret))
+        return Witnessed(regret - fit, (-fit, regret))
+
+    # Finite subclasses
+
+    def discretize(self, alpha: Any, contexts: int | None = None) -> FiniteClass:
+        """A finite subclass that is an alpha-cover: it has a member within alpha of each, on every context and label.
+
+        Where the family has no list of contexts, as the norm ball, `contexts` says how many to take.
+
+        >>> [str(row[0]) for row in xr.families.bernoulli().discretize("1/8").rows]
+        ['0', '1/4', '1/2', '3/4', '1']
+        """
+        if not 0 < (scale := read_number(alpha, "alpha")) <= 1:
+            raise InvalidInput(f"alpha must be above 0 and at most 1, not {brief(alpha)}")
+        if self.labels == 1:
+            raise InvalidInput(f"{self.title} has one label, and a finite class needs two; its regret is 0")
+        cover = self._cover(scale, contexts)
+        cover.title = f"{self.title} at scale {scale}"
+        return cover
+
+    def covering_bound(self, horizon: int, alpha: Any, contexts: int | None = None) -> Witnessed:
+        """The upper bound T log(1 + m alpha) + log |G| on the sequential regret, for m labels. G is the witness.
+
+        >>> print(xr.families.bernoulli().covering_bound(4, "1/8").value)
+        4*log(5/4) + log(5)
+
+        Theorem 5.3, whose proof is the same for m labels as for two.
+        """
+        rounds = read_count(horizon, "the horizon")
+        cover = self._cover_for(rounds, alpha, contexts)
+        return Witnessed(rounds * Value(1 + self.labels * read_number(alpha)).log() + Value(len(cover)).log(), cover)
+
+    def _cover_for(self, horizon: int, alpha: Any, contexts: int | None) -> FiniteClass:
+        return self.discretize(alpha, contexts)
+
+    def regret_bounds(
+        self, horizon: int, alpha: Any, contexts: int | None = None, *, digits: int | None = None
+    ) -> RegretBounds:
+        """Proved bounds on the sequential regret: that of `discretize(alpha)` below, and the covering bound above.
+
+        >>> bounds = xr.families.conditional(2, contexts=2).regret_bounds(3, "1/4")
+        >>> bounds.lower.decimal(4), bounds.upper.decimal(4)
+        ('1.609', '3.414')
+
+        Theorem 5.3.
+        """
+        from exactreg.games.regret import minimax_regret
+
+        upper = self.covering_bound(horizon, alpha, contexts)
+        lower = minimax_regret(upper.witness, horizon, loss="log", digits=digits)
+        return RegretBounds(lower.value, upper.value, upper.witness)
+
+    # As an object
+
+    def describe(self) -> str:
+        count = len(getattr(self, "contexts", ()))
+        contexts = f"{count} context{'s' * (count > 1)}" if count else "a new context each round"
+        return f"infinite, {contexts if self.has_contexts else 'no contexts'}, {self.labels} label" + "s" * (
+            self.labels > 1
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in sorted(vars(self).items()) if name != "_positions"}
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and self._identity() == other._identity())
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __repr__(self) -> str:
+        return f"<Family {self.title}: {self.describe()}>"
+
+
+def reserve_cover(members: int, cells: int) -> None:
+    reserve(members * (300 + 120 * cells), "the cover", "take a larger alpha")

@@ -1,0 +1,67 @@
+"""The Shtarkov sum of n draws from m symbols: the sum over k of C(m - 2 + k, k) n! / ((n - k)! n^k)."""
+
+import math
+
+import numpy as np
+from flint import arb, ctx, fmpq, fmpz
+
+from exactreg.engine.float_balls import DOUBLES, LOG_2, UNIT, Balls
+from exactreg.engine.series import log_binomial, log_concave_sum, series_sum
+from exactreg.resources import checkpoint
+
+_RAMANUJAN_FROM = 2**15
+
+
+def exact_sum(n: int, m: int) -> fmpq:
+    if n == 0 or m == 1:
+        return fmpq(1)
+    scale = fmpz(n) ** (n - 1)
+    return fmpq(series_sum(scale, lambda k: ((n - k) * (m - 1 + k), n * (k + 1)), 0, n + 1), scale)
+
+
+def log_sum(n: int, m: int) -> arb:
+    """To about flint's present precision, for n >= 1 and m >= 2. The sum is n^(m - 1) U(m - 1, m + n, n)."""
+    bits = ctx.prec
+    with ctx.workprec(max(160, bits + (n + m).bit_length())):
+        log_n = arb(n).log()
+        # At high precision flint's integration is the slower, and cannot be interrupted.
+        if bits < 1500 and (quick := arb(n).hypgeom_u(m - 1, m + n)).rel_accuracy_bits() >= bits - 16:
+            return quick.log() + (m - 1) * log_n
+        top = arb(n + 1).lgamma()
+        return log_concave_sum(
+            lambda k: log_binomial(m - 2 + k, k) + top - arb(n - k + 1).lgamma() - k * log_n, 0, n
+        ).log()
+
+
+def _binary_sums(sizes: np.ndarray) -> Balls:
+    """For two symbols, and sizes from 1 to 2^53."""
+    # Ramanujan: the sum is 1 + n! e^n / (2 n^n) - 1/3 - 4 / (135 (n + k)) with 2/21 <= k <= 8/45, as Flajolet, Grabner,
+    # Kirschenhofer and Prodinger proved. The rest of Stirling's series is below a unit here.
+    mid = np.sqrt(math.pi / 2 * sizes) * (1 + (1 + 1 / (24 * sizes)) / (12 * sizes))
+    mid += 2 / 3 - 4 / (135 * (sizes + 8 / 45))
+    rad = 10 * UNIT * mid + 0.0025 / sizes**2
+    if (small := sizes < _RAMANUJAN_FROM).any():
+        n = sizes[small]
+        total, factor = np.ones(len(n)), np.empty(len(n))
+        # Term k is below exp(-k (k - 1) / 2n), so those left out add up to less than a unit. Term n + 1 is 0.
+        for k in range(math.isqrt(100 * int(n.max())) + 2, -1, -1):
+            total *= np.maximum(np.subtract(n, k, out=factor), 0, out=factor)
+            total /= n
+            total += 1
+        # Term k meets 3 k + 1 roundings, and the terms times k add up to n.
+        mid[small], rad[small] = total, UNIT * (3.01 * n + 3 * total)
+    return Balls(mid, rad)
+
+
+def log_sums(sizes: np.ndarray, m: int) -> tuple[np.ndarray, np.ndarray]:
+    """Bounds in doubles for many sizes of at least 1, and m >= 2, by S(k + 2) = S(k + 1) + n S(k) / k."""
+    start = _binary_sums(sizes)
+    before, now, twos = np.ones(len(sizes)), start.mid, np.zeros(len(sizes), np.int64)
+    for k in range(1, m - 1):
+        checkpoint("adding symbols", k, m)
+        before, (now, shift) = now, np.frexp(now + before * sizes / k)
+        before, twos = np.ldexp(before, -shift), twos + shift
+    # All terms are positive, so each step adds at most its three roundings to the relative error.
+    relative = 1.01 * (start.rad / start.mid + 3 * m * UNIT)
+    logs = Balls(now, now * relative).log() + Balls(LOG_2, UNIT / 2) * twos
+    return DOUBLES.lower(logs), DOUBLES.upper(logs)

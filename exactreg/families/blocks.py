@@ -1,0 +1,120 @@
+"""One source for each context, each with its own parameter."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from exactreg.errors import InvalidInput, brief
+from exactreg.families.chains import Markov
+from exactreg.families.expansions import length
+from exactreg.families.family import Family, Rounds, reserve_cover
+from exactreg.families.memoryless import multinomial
+from exactreg.families.nml import Tally, rounds_of
+from exactreg.families.precision import SPARE_DEFAULT
+from exactreg.numbers.reading import read_count
+from exactreg.numbers.value import MAX_EXACT_BITS, Value
+from exactreg.problem.contexts import read_contexts
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.resources import checkpoint, reserve
+
+
+def _by_context(seen: Tally) -> dict[int, Tally]:
+    parts: dict[int, Any] = {}
+    for (row, label), count in seen:
+        parts[row] = (*parts.get(row, ()), ((0, label), count))
+    return parts
+
+
+def _product(factors: list[Value]) -> Value:
+    """In pairs, since a Value is a tree that must stay shallow."""
+    checkpoint("multiplying the contexts' sums")
+    half = len(factors) // 2
+    return _product(factors[:half]) * _product(factors[half:]) if half else math.prod(factors, start=Value(1))
+
+
+def shares_of(family: Family, design: Any) -> dict[int, Fraction]:
+    """The share of the rounds that each context has in a design; without one, equal shares."""
+    rounds = rounds_of(family._runs(range(len(family.contexts)) if design is None else design))
+    if not rounds:
+        raise InvalidInput("the design is empty, so it gives the contexts no shares")
+    return {position: Fraction(count, rounds.total()) for position, count in rounds.items()}
+
+
+class Conditional(Family):
+    has_contexts = True
+
+    def __init__(self, source: Family, contexts: tuple[Any, ...]) -> None:
+        self.source, self.contexts, self.labels = source, contexts, source.labels
+        self.title = f"conditional({source.title}, {len(contexts)})"
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.source, self.contexts
+
+    def _digits(self, rounds: int, parts: int, digits: int | None) -> int | None:
+        if digits is None and rounds * (rounds + self.labels).bit_length() <= MAX_EXACT_BITS:
+            return None
+        return (digits or SPARE_DEFAULT) + len(str(parts))
+
+    def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
+        parts = _by_context(seen)
+        alike = Counter((parts.get(x, ()), rounds.get(x, 0)) for x in parts.keys() | rounds.keys())
+        digits = self._digits(sum(rounds.values()), alike.total(), digits)
+        return _product(
+            [self.source._completions(part, {0: n}, digits) ** times for (part, n), times in sorted(alike.items())]
+        )
+
+    def _regret(self, rounds: Rounds, digits: int | None) -> Value:
+        if self._digits(sum(rounds.values()), 1, digits) is None:
+            return super()._regret(rounds, None)
+        alike = Counter(rounds.values())
+        return Value.sum(times * self.source._regret({0: n}, digits or SPARE_DEFAULT) for n, times in alike.items())
+
+    def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
+        return self.source._next_weights(_by_context(seen).get(row, ()), 0, {0: later.get(row, 0)}, digits)
+
+    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+        digits = self._digits(sum(count for _, count in seen), 1, digits)
+        logs = [self.source._log_best(part, digits) for part in _by_context(seen).values()]
+        likelihoods = [part.exp() for part in logs]
+        return _product(likelihoods).log() if all(p.fmpq is not None for p in likelihoods) else Value.sum(logs)
+
+    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+        return all_choices(self.source._cover(alpha, None), self.contexts)
+
+    def asymptotic(self, design: Any = None, **options: Any) -> Any:
+        """The sum of the sources' expansions, for the shares that the contexts have in a design, or for equal ones."""
+        n, one = length(), self.source.asymptotic(**options)
+        return sum(times * one.subs(n, share * n) for share, times in Counter(shares_of(self, design).values()).items())
+
+
+def all_choices(column: FiniteClass, contexts: tuple[Any, ...]) -> FiniteClass:
+    """The class that takes any cell of one column on each context."""
+    reserve_cover(len(column) ** min(len(contexts), 200), len(contexts))
+    codes = np.array(list(product(column.codes[:, 0], repeat=len(contexts))))
+    return FiniteClass.from_codes(column.palette, codes, contexts)
+
+
+def conditional(source: Any, contexts: Any) -> Conditional:
+    """One source for each context, with a parameter of its own. `contexts` is their number, or their names.
+
+    The source is a Bernoulli or multinomial family, or the size of an alphabet.
+
+    >>> print(xr.families.conditional(2, ["dry", "wet"]).shtarkov_sum({"dry": 2, "wet": 1}).value)
+    5
+
+    The block designs in the proof of Theorem 5.10 are conditional(bernoulli(low, high), d).
+    """
+    source = source if isinstance(source, Family) else multinomial(source)
+    if source.has_contexts or isinstance(source, Markov):
+        raise InvalidInput(f"the source of each context must be Bernoulli or multinomial, not {source.title}")
+    if isinstance(contexts, str) or not np.iterable(contexts):
+        count = read_count(contexts, "the number of contexts", least=1)
+        reserve(100 * count, "the list of contexts")
+        return Conditional(source, read_contexts(None, count))
+    if not (names := list(contexts)):
+        raise InvalidInput(f"contexts is {brief(names)}, and at least one is needed")
+    return Conditional(source, read_contexts(names, len(names)))

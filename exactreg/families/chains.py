@@ -1,0 +1,119 @@
+"""Markov chains of any order."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import ctx
+
+from exactreg.engine import markov_sums as sums
+from exactreg.errors import InvalidInput, TooLarge, brief
+from exactreg.families.expansions import leading_term, length
+from exactreg.families.family import Family, History, Rounds
+from exactreg.families.memoryless import Multinomial, log_best_frequencies
+from exactreg.families.nml import Tally, tally_of
+from exactreg.numbers.reading import read_count
+from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.learner import read_label
+
+MAX_ORDER = 1000
+MAX_BINARY_ROUNDS = 10**6
+_EXACT_ROUNDS, _CHEAPLY_EXACT = 1600, 40  # of the two-symbol chain: the first has a million digits
+
+
+class Markov(Family):
+    """A state is the number whose digits in base m are the last symbols."""
+
+    def __init__(self, m: int, order: int) -> None:
+        self.labels, self.order, self.states, self.title = m, order, m**order, f"markov({m}, {order})"
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.labels, self.order
+
+    def statistic(self, history: History) -> Tally:
+        counts: Counter[tuple[int, int]] = Counter()
+        state = 0
+        for _, given in history:
+            counts[state, label := read_label(given, self.labels)] += 1
+            state = self._next(state, label)
+        return tally_of(counts)
+
+    def _next(self, state: int, label: int) -> int:
+        return (state * self.labels + label) % self.states
+
+    def _surplus(self, seen: Tally) -> dict[int, int]:
+        """How much more often each state is reached than left. A path has a surplus only at its end."""
+        surplus = Counter([0])
+        for (state, label), count in seen:
+            surplus[state] -= count
+            surplus[self._next(state, label)] += count
+        return {state: count for state, count in surplus.items() if count}
+
+    def _row(self, seen: Tally, position: int) -> int:
+        return next(iter(self._surplus(seen)))
+
+    def _rows_of_counts(self, counts: Any) -> Iterable[tuple[int, Any]]:
+        if not isinstance(counts, Mapping):
+            if not np.iterable(counts) or len(counts := list(counts)) != self.states:
+                raise InvalidInput(f"counts need a row for each of the {self.states} states, not {brief(counts)}")
+            return enumerate(counts)
+        rows = [(read_count(state, "a state"), row) for state, row in counts.items()]
+        if any(state >= self.states for state, _ in rows):
+            raise InvalidInput(f"the states of {self.title} are the whole numbers below {self.states}")
+        return rows
+
+    def _read_counts(self, counts: Any) -> Tally:
+        seen, reached, before = super()._read_counts(counts), {0}, 0
+        while len(reached) > before:
+            before = len(reached)
+            reached |= {self._next(state, label) for (state, label), _ in seen if state in reached}
+        if len(self._surplus(seen)) != 1 or any(state not in reached for (state, _), _ in seen):
+            raise InvalidInput("no sequence has these counts of transitions; the chain starts in the all-zero state")
+        return seen
+
+    def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
+        n = rounds.get(0, 0)
+        if seen or not n or (self.labels, self.order) != (2, 1):
+            return Value(sums.sum_over_paths(self.labels, self.states, dict(seen), self._row(seen, 0), n))
+        if n <= (_EXACT_ROUNDS if digits is None else _CHEAPLY_EXACT):
+            return Value(sums.binary_sum(n))
+        if n > MAX_BINARY_ROUNDS:
+            raise TooLarge(f"the chain has {brief(n)} rounds, and the limit is {MAX_BINARY_ROUNDS}; see asymptotic()")
+        with ctx.workprec(bits_for(digits or DEFAULT_DIGITS) + 96):
+            return Value.within(sums.enclosed_binary_sum(n, digits or DEFAULT_DIGITS))
+
+    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+        return log_best_frequencies(seen, digits)
+
+    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+        raise InvalidInput(
+            "a chain predicts from past labels, which no finite class can; it has no contexts, so regret(n) is its "
+            "sequential regret exactly"
+        )
+
+    def asymptotic(self) -> Any:
+        """Jacquet and Szpankowski's expansion. Its constant has a closed form for two symbols and order 1 only."""
+        import sympy
+
+        if (self.labels, self.order) == (2, 1):
+            return sympy.log(length() / (2 * sympy.pi)) + sympy.log(8 * sympy.Catalan)
+        return leading_term(self.states * (self.labels - 1))
+
+
+def markov(m: int, order: int = 1) -> Family:
+    """All Markov chains of an order on m symbols. A length n counts n transitions from the all-zero state.
+
+    >>> print(xr.families.markov(2).shtarkov_sum(3).value)
+    112/27
+
+    Section 1.1.
+    """
+    m, order = read_count(m, "the alphabet size m", least=1), read_count(order, "the order")
+    if order > MAX_ORDER:
+        raise InvalidInput(f"the order is {brief(order)}, and the limit is {MAX_ORDER}")
+    family = Markov(m, order) if order and m > 1 else Multinomial(m)
+    family.title = f"markov({m}, {order})"
+    return family

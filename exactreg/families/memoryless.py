@@ -1,0 +1,149 @@
+"""All laws on m symbols, drawn independently."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq, fmpq_poly, fmpz
+
+from exactreg.engine import multinomial_sums as sums
+from exactreg.engine.concave_sums import compositions
+from exactreg.errors import TooLarge
+from exactreg.families import expansions
+from exactreg.families.family import Family, Rounds, reserve_cover
+from exactreg.families.nml import Tally, with_round
+from exactreg.families.precision import enclosed
+from exactreg.numbers.reading import read_count
+from exactreg.numbers.value import MAX_EXACT_BITS, Value
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.resources import checkpoint, reserve
+
+_CHEAPLY_EXACT = 64  # up to this length a fraction costs less than an enclosure
+MAX_PREDICTED = 3000
+
+
+def stays_exact(n: int, digits: int | None, m: int = 1) -> bool:
+    return n <= _CHEAPLY_EXACT or (digits is None and n * (n + m).bit_length() <= MAX_EXACT_BITS)
+
+
+def log_best_frequencies(seen: Tally, digits: int | None) -> Value:
+    """The log-likelihood of counts under each row's own frequencies."""
+    visits: Counter[int] = Counter()
+    for (row, _), count in seen:
+        visits[row] += count
+    if len(visits) == len(seen):
+        return Value(0)
+    if stays_exact(visits.total(), digits):
+        return best_frequencies(seen).log()
+    return enclosed(
+        lambda: sum(count * arb(fmpq(count, visits[row])).log() for (row, _), count in seen), digits, visits.total()
+    )
+
+
+def best_frequencies(seen: Tally) -> Value:
+    def product(counts: Iterable[int]) -> fmpz:
+        return math.prod((fmpz(k) ** (k * times) for k, times in Counter(counts).items()), start=fmpz(1))
+
+    visits: Counter[int] = Counter()
+    for (row, _), count in seen:
+        visits[row] += count
+    return Value(fmpq(product(count for _, count in seen), product(visits.values())))
+
+
+def grid_on_simplex(parts: int, steps: int, cells: int) -> list[tuple[Fraction, ...]]:
+    reserve_cover(math.comb(steps + parts - 1, parts - 1), parts + cells)
+    return [tuple(Fraction(count, steps) for count in counts) for counts in compositions(steps, parts)]
+
+
+class Multinomial(Family):
+    def __init__(self, m: int) -> None:
+        self.labels, self.title = m, f"multinomial({m})"
+
+    def _identity(self) -> tuple[Any, ...]:
+        return (self.labels,)
+
+    def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
+        left = rounds.get(0, 0)
+        if seen:
+            return self._after(seen, left) if left else best_frequencies(seen)
+        if self.labels == 1 or stays_exact(left, digits, self.labels):
+            return Value(sums.exact_sum(left, self.labels))
+        # The logarithm is below n + m times a modest factor, and its whole part takes digits too.
+        spare = len(str(min(left, self.labels) * (left + self.labels).bit_length()))
+        return self._regret(rounds, (digits or 30) + spare).exp()
+
+    def _regret(self, rounds: Rounds, digits: int | None) -> Value:
+        n = rounds.get(0, 0)
+        if self.labels == 1 or stays_exact(n, digits, self.labels):
+            return Value(sums.exact_sum(n, self.labels)).log()
+        return enclosed(lambda: sums.log_sum(n, self.labels), digits)
+
+    def _after(self, seen: Tally, left: int) -> Value:
+        """A coefficient of the product, over the symbols, of the series with terms (count + k)^(count + k) / k!."""
+        if left > MAX_PREDICTED:
+            raise TooLarge(
+                f"the predictor has {left} rounds to go, and the limit is {MAX_PREDICTED}; code_length has no limit"
+            )
+        counts = Counter(count for _, count in seen)
+        n = left + sum(count for _, count in seen)
+        counts[0] = self.labels - len(seen)
+        product = fmpq_poly([1])
+        for count, times in (+counts).items():
+            checkpoint("weighing the continuations")
+            numerators, falling = [], fmpz(1)
+            for k in range(left, -1, -1):
+                numerators.append(fmpz(count + k) ** (count + k) * falling)
+                falling *= max(k, 1)
+            product = product.mul_low(fmpq_poly(numerators[::-1], falling).pow_trunc(times, left + 1), left + 1)
+        return Value(product[left] * fmpq(fmpz.fac_ui(left), fmpz(n) ** n))
+
+    def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
+        reserve(200 * self.labels, "a prediction for each symbol")
+        counts = [0] * self.labels
+        for (_, label), count in seen:
+            counts[label] = count
+        alike = {count: label for label, count in enumerate(counts)}
+        if len(alike) == 1:
+            return [Value(1) for _ in counts]
+        weights = {count: self._completions(with_round(seen, 0, y), later, digits) for count, y in alike.items()}
+        return [weights[count] for count in counts]
+
+    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+        return log_best_frequencies(seen, digits)
+
+    def _quick_bounds(self, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        low, high = super()._quick_bounds(lengths)
+        plain = (lengths > 0) & (lengths < 2**53)
+        if 2 <= self.labels <= min(10**5, 100 * plain.sum()):
+            low[plain], high[plain] = sums.log_sums(lengths[plain].astype(float), self.labels)
+        return low, high
+
+    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+        # Rounding by largest remainders moves a probability by at most 1 - 1/m steps.
+        steps = math.ceil(Fraction(self.labels - 1, self.labels) / alpha)
+        return FiniteClass([[law] for law in grid_on_simplex(self.labels, steps, 0)])
+
+    def asymptotic(self, order: int = 2, *, large_alphabet: bool = False) -> Any:
+        """Szpankowski's expansion of the regret, up to the term in n^(-order/2), for a fixed alphabet.
+
+        With `large_alphabet`, it is Szpankowski and Weinberger's form for an alphabet that grows in proportion to n.
+
+        >>> xr.families.multinomial(2).asymptotic(order=0)
+        log(n/2)/2 + log(pi)/2
+        """
+        order = read_count(order, "the order")
+        return expansions.large_alphabet(self.labels) if large_alphabet else expansions.szpankowski(self.labels, order)
+
+
+def multinomial(m: int) -> Multinomial:
+    """All laws on the symbols 0 .. m - 1, drawn independently. The alphabet may be larger than the sample.
+
+    >>> print(xr.families.multinomial(1000).shtarkov_sum(2).value)
+    250750
+
+    Section 1.1.
+    """
+    return Multinomial(read_count(m, "the alphabet size m", least=1))

@@ -1,0 +1,79 @@
+"""The normalised maximum likelihood predictor of a family."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import Cell, cell_of
+from exactreg.problem.learner import Learner, read_label
+
+Runs = tuple[tuple[Any, int], ...]  # a design, as (position, positive length)
+Tally = tuple[tuple[tuple[int, int], int], ...]  # ((row, label), positive count), sorted
+
+
+def tally_of(counts: Any) -> Tally:
+    return tuple(sorted((cell, count) for cell, count in counts.items() if count))
+
+
+def with_round(seen: Tally, row: int, label: int) -> Tally:
+    return tally_of(Counter(dict(seen)) + Counter([(row, label)]))
+
+
+def rounds_of(runs: Runs) -> Counter[int]:
+    counts: Counter[int] = Counter()
+    for position, count in runs:
+        counts[position] += count
+    return counts
+
+
+@dataclass(frozen=True, repr=False)
+class Nml(Learner):
+    """Predicts each label in proportion to the sum of the best likelihoods of the sequences that go on with it."""
+
+    family: Any
+    runs: Runs  # the rounds still to come
+    digits: int | None = None
+    seen: Tally = ()
+
+    @property
+    def labels(self) -> int:
+        return self.family.labels
+
+    def _check(self, context: Any) -> None:
+        if not self.runs:
+            raise InvalidInput("this predictor has played all its rounds; make one for a longer design")
+        if hasattr(self.family, "contexts") and self.family.position(context) != self.runs[0][0]:
+            expected = self.family.contexts[self.runs[0][0]]
+            raise InvalidInput(f"the design has the context {expected!r} in this round, not {brief(context)}")
+
+    @property
+    def _later(self) -> Runs:
+        position, count = self.runs[0]
+        return ((position, count - 1),) * (count > 1) + self.runs[1:]
+
+    @cached_property
+    def _prediction(self) -> Cell:
+        row = self.family._row(self.seen, self.runs[0][0])
+        weights = self.family._next_weights(self.seen, row, rounds_of(self._later), self.digits)
+        total = Value.sum(weights)
+        if total.fmpq == 0:
+            raise InvalidInput("every member of the family gives the labels so far probability 0")
+        shares = [Value(1) if weight is total else weight / total for weight in weights]
+        return cell_of([share if share.fmpq is None else share.rational for share in shares])
+
+    def predict(self, context: Any = None) -> Cell:
+        self._check(context)
+        return self._prediction
+
+    def after(self, context: Any, label: int) -> Nml:
+        self._check(context)
+        row = self.family._row(self.seen, self.runs[0][0])
+        return replace(self, runs=self._later, seen=with_round(self.seen, row, read_label(label, self.labels)))
+
+    def __repr__(self) -> str:
+        return f"<NML predictor of {self.family.title}, with {rounds_of(self.runs).total()} rounds to go>"

@@ -1,0 +1,36 @@
+"""How many digits a family's numbers get."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import arb, ctx
+
+from exactreg.errors import Undecided
+from exactreg.numbers.value import Value, bits_for, read_digits
+
+SPARE_DEFAULT = 30  # digits of an enclosure whose cost hardly depends on them
+CONVEX_DEFAULT = 8
+
+
+def optional_digits(digits: Any) -> int | None:
+    return None if digits is None else read_digits(digits)
+
+
+def enclosed(compute: Callable[[], arb], digits: int | None, size: int = 0) -> Value:
+    """A non-zero number, from a ball that narrows as flint's precision rises. Rounding errors grow like `size`."""
+    wanted = bits_for(digits or SPARE_DEFAULT)
+    for factor in (1, 2, 4, 16, 64):
+        with ctx.workprec(factor * (wanted + size.bit_length() + 24)):
+            if (ball := compute()).rel_accuracy_bits() >= wanted:
+                return Value.within(ball)
+    raise Undecided(f"cannot prove {digits or SPARE_DEFAULT} digits of this number: it lies in {ball}")
+
+
+def logarithm_of(compute: Callable[[int | None], Value], digits: int | None, default: int) -> Value:
+    """The logarithm of compute(digits), which needs more digits of a number the nearer that is to 1."""
+    wanted, value = digits or default, compute(digits).log()
+    for extra in (3, 12, 48, 192):
+        if value.is_exact or value.ball(bits_for(wanted + 2 * extra)).rel_accuracy_bits() > bits_for(wanted) - 19:
+            break
+        value = compute(wanted + extra).log()
+    return value

@@ -1,0 +1,59 @@
+"""The average-case games of source coding, in which the labels are drawn from a hypothesis."""
+
+from fractions import Fraction
+from typing import Any
+
+from exactreg.engine.capacity import capacity
+from exactreg.errors import InvalidInput
+from exactreg.families.family import Family
+from exactreg.families.mixture import Channel, mixtures
+from exactreg.families.nml import rounds_of
+from exactreg.families.precision import CONVEX_DEFAULT, optional_digits
+from exactreg.families.results import Redundancy
+from exactreg.numbers.value import Value
+from exactreg.problem.finite_class import FiniteClass
+
+
+def _solve(hypotheses: FiniteClass, design: Any, against_best: bool, digits: int | None) -> Redundancy:
+    if isinstance(hypotheses, Family):
+        raise InvalidInput(
+            f"this needs a finite class. For {hypotheses.title}, discretize(alpha) gives one whose value is a lower "
+            "bound, and fixed_design_regret is an upper bound"
+        )
+    digits, rounds = optional_digits(digits), rounds_of(mixtures(hypotheses)._runs(design))
+    channel = Channel(hypotheses, rounds) if rounds else None
+    members = channel.members if channel else [0]
+    if channel is None or len(members) == 1 or all(p in (0, 1) for p in channel.matrix.flat):
+        # The labels tell which member drew them.
+        value, weights = Value(len(members)).log(), (Fraction(1, len(members)),) * len(members)
+    else:
+        value, weights = capacity(channel.matrix, channel.blocks(rounds), against_best, digits or CONVEX_DEFAULT)
+    prior = dict(zip(members, weights))
+    return Redundancy(value, tuple(prior.get(row, Fraction()) for row in range(len(hypotheses))))
+
+
+def minimax_redundancy(hypotheses: FiniteClass, design: Any, *, digits: int | None = None) -> Redundancy:
+    """The least, over codes Q, of the largest relative entropy from a hypothesis to Q: the capacity of the class.
+
+    The witness is the least favourable prior. Its mixture is the code that proves the upper end of the enclosure.
+
+    >>> result = xr.minimax_redundancy(xr.FiniteClass([["1/4"], ["3/4"]]), [0])
+    >>> result.value.decimal(8), [round(float(weight), 6) for weight in result.witness]
+    ('0.13081204', [0.5, 0.5])
+
+    Section 1.1.
+    """
+    return _solve(hypotheses, design, False, digits)
+
+
+def average_regret(hypotheses: FiniteClass, design: Any, *, digits: int | None = None) -> Redundancy:
+    """The least, over codes Q, of the largest mean, under a hypothesis, of log(best likelihood / Q).
+
+    It lies between the minimax redundancy and the fixed-design regret. The witness is the least favourable prior.
+
+    >>> xr.average_regret(xr.FiniteClass([["1/4"], ["3/4"]]), [0]).value.decimal(8)
+    '0.40546511'
+
+    This is the formula that Section 1.1 prints under the name of average minimax redundancy.
+    """
+    return _solve(hypotheses, design, True, digits)
