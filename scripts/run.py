@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # For each task: its environment, the extras to install there, and its commands. Arguments go to the last.
 TASKS = {
     "exactreg": (".venv", "plot", [["exactreg"]]),
-    "test": (".venv-test", "test,lint", [["pytest", "-n", "auto"]]),
+    "test": (".venv-test", "test,lint", [["pytest", "-n", "auto", "--dist", "loadfile"]]),
     "lint": (".venv-test", "test,lint", [["ruff", "check"], ["ruff", "format", "--check"], ["lint-imports"], ["mypy"]]),
     "benchmark": (".venv-benchmark", "benchmark", [["python", "scripts/benchmark"]]),
 }

@@ -53,7 +53,7 @@ def guess_recurrence(values: Iterable[Any], first: int = 1) -> Conjecture:
     for horizon, term in enumerate(terms, start=first):
         if term.fmpq is None:
             raise InvalidInput(
-                f"the value at T = {horizon} is {brief(str(term))}, not a fraction; under log loss, use the Shtarkov sum"
+                f"the value at T = {horizon} is {brief(str(term))}, not a fraction; under log loss use the Shtarkov sum"
             )
     if len(terms) < 2 * _LEAST_HELD_BACK:
         raise InvalidInput(f"a guess needs at least {2 * _LEAST_HELD_BACK} values, not {len(terms)}")
