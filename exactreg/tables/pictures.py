@@ -1,6 +1,7 @@
 """matplotlib figures, made without pyplot's global state."""
 
 import io
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,8 @@ def save_figure(figure: Any, path: FilePath) -> None:
         raise InvalidInput(f"{path}: a picture is written as {', '.join(PICTURE_SUFFIXES)}")
     content = io.BytesIO()
     undated = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}.get(suffix)
+    # The subsetter complains of the dates in matplotlib's own fonts.
+    logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)
     with styled():
         figure.savefig(content, format=suffix[1:], dpi=200, metadata=undated)
     replace_file(path, content.getvalue())
