@@ -23,6 +23,8 @@ _NAMES_BY_MODULE = {
     "star_littlestone_dimension fat_shattering_dimension pseudo_dimension sequential_fat_shattering_dimension "
     "fat_shattering_profile sequential_fat_shattering_profile growth_function sequential_covering_number "
     "realization_tree one_inclusion_graph",
+    "games.expected": "hybrid_regret expected_worst_case_regret expected_average_case_regret oblivious_regret",
+    "evaluation.expected": "learner_expected_regret",
     "evaluation.forced": "forced_regret",
     "evaluation.worst_case": "learner_regret learner_mistakes",
     "evaluation.playing": "play",
@@ -38,6 +40,7 @@ _NAMES_BY_MODULE = {
 _MODULES = {
     "classes": "problem.classes",
     "noise": "problem.noise",
+    "processes": "problem.processes",
     "learners": "learners",
     "bounds": "bounds",
     "families": "families",

@@ -130,7 +130,7 @@ def doubling_epoch_ewa(
     """`epoch_ewa` for an unknown number K of laws: from K = 1, it doubles K and starts again whenever more than
     K * epochs_per_law epochs have ended.
 
-    The default, 1 + ceil(ln(horizon)), is at least the n in the proof of Theorem 8.5 if its inner logarithm is 1 or more.
+    The default, 1 + ceil(ln(horizon)), bounds the n in the proof of Theorem 8.5 if its denominator is 1 or more.
 
     >>> xr.learners.doubling_epoch_ewa(xr.classes.thresholds(4), 100, loss="absolute").laws
     1

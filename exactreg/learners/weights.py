@@ -110,11 +110,14 @@ class ExponentialWeights(Learner):
         whole = 1 + self.hypotheses.labels * alpha
         return [cell_of([(p + alpha) / whole for p in law_of(cell)]) for cell in cells]
 
-    def _weighted(self, context: Any) -> tuple[tuple[Cell, Any], ...]:
-        loss, rate, _, prior, *_ = self.weighting
-        if rate is None:
+    @property
+    def _rate(self) -> Value:
+        if self.weighting.rate is None:
             raise InvalidInput("the tuned rate depends on the number of rounds: give the learner horizon= or eta=")
-        return weighted_law(self._cells(context), self.standing, rate, loss, prior)
+        return self.weighting.rate
+
+    def _weighted(self, context: Any) -> tuple[tuple[Cell, Any], ...]:
+        return weighted_law(self._cells(context), self.standing, self._rate, self.weighting.loss, self.weighting.prior)
 
     def predict(self, context: Any) -> Cell:
         average = mean(self._weighted(context))
@@ -124,8 +127,12 @@ class ExponentialWeights(Learner):
         return self._weighted(context) if self.weighting.form == "randomized" else super().law(context)
 
     def draw(self, context: Any) -> Cell:
-        cells, shares = zip(*self.law(context))
-        return generator(self.weighting.seed, self.played).choices(cells, list(map(float, shares)))[0]
+        loss, _, form, prior, _, seed = self.weighting
+        if form != "randomized":
+            return self.predict(context)
+        cells = self._cells(context)
+        law = weighted_law(range(len(cells)), self.standing, self._rate, loss, prior)
+        return cells[generator(seed, self.played).choices([row for row, _ in law], [float(p) for _, p in law])[0]]
 
     def after(self, context: Any, label: int) -> ExponentialWeights:
         hypotheses, loss = self.hypotheses, self.weighting.loss

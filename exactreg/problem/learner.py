@@ -73,6 +73,11 @@ def read_prediction(prediction: Any, labels: int, history: Any, context: Any) ->
     return cell
 
 
+def needs_checking(learner: Learner, prediction: Any, labels: int) -> bool:
+    """The package's own learners give cells, which would be slow to read again, but perhaps for other labels."""
+    return not type(learner).__module__.startswith("exactreg.") or labels_of(prediction) != labels
+
+
 def no_prediction(cause: Exception, history: Any, context: Any) -> InvalidInput:
     shown = repr(history) if len(history) <= 40 else f"of {len(history)} rounds that ends {history[-40:]!r}"
     return InvalidInput(f"the learner gave no prediction at context {context!r} after the history {shown}: {cause}")

@@ -1,0 +1,115 @@
+"""Losses and exponential weights over a table of forecasts, in floating point, a block of rounds at a time."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactreg.errors import InvalidInput
+from exactreg.learners.randomized import generator
+from exactreg.learners.weights import Weighting
+from exactreg.problem.losses import LOG, LossFunction
+from exactreg.problem.matrix_loss import Loss
+from exactreg.resources import checkpoint
+
+_BLOCK_CELLS = 1 << 15  # so that a block's few arrays stay in the cache
+_TINY = 1e-250  # a smaller probability may have lost terms to underflow
+
+
+class Forecasts(NamedTuple):
+    """`rows(start, stop)[t, i]` is what expert i says: the probability of label 1, or a law along a third axis."""
+
+    rounds: int
+    size: int
+    width: int
+    rows: Callable[[int, int], np.ndarray]
+
+    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        step = max(1, _BLOCK_CELLS // (self.size * (self.width - 1)))
+        for start in range(0, self.rounds, step):
+            checkpoint("playing", start, self.rounds)
+            yield slice(start, start + step), self.rows(start, min(self.rounds, start + step))
+
+
+def chances(cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The probability that each cell gives to its round's label."""
+    if cells.ndim == 3:
+        return cells[np.arange(len(cells)), :, labels]
+    return np.abs(cells - (1.0 - labels)[:, None])
+
+
+def losses(cells: np.ndarray, labels: np.ndarray, loss: LossFunction) -> np.ndarray:
+    if isinstance(loss, Loss):
+        laws = cells if cells.ndim == 3 else np.stack((1 - cells, cells), axis=2)
+        return np.einsum("tia,at->ti", laws, np.array(loss.matrix, float)[:, labels])
+    if loss == LOG:
+        with np.errstate(divide="ignore"):
+            return 0.0 - np.log(chances(cells, labels))
+    if loss.name == "deterministic-zero-one" and ((cells != 0) & (cells != 1)).any():
+        raise InvalidInput(f'under "{loss}" every prediction must be one label; use "absolute"')
+    is_squared = loss.name in ("square", "brier")
+    if cells.ndim == 3:
+        vertices = np.eye(cells.shape[2])[labels][:, None]
+        return np.square(cells - vertices).sum(axis=2) if is_squared else 1 - chances(cells, labels)
+    errors = cells - labels.astype(float)[:, None]
+    (np.square if is_squared else np.abs)(errors, out=errors)
+    return np.add(errors, errors, out=errors) if loss.name == "brier" else errors
+
+
+class Ledger:
+    """The experts' total losses, and the least of them after each round."""
+
+    def __init__(self, forecasts: Forecasts) -> None:
+        self.totals, self.best = np.zeros(forecasts.size), np.empty(forecasts.rounds)
+
+    def add(self, part: slice, block: np.ndarray) -> None:
+        # Losses need not be positive, but one who is far behind cannot lead within this block.
+        leader = self.totals.argmin()
+        reach = self.totals[leader] + np.maximum(block[:, leader], 0).sum() - len(block) * min(0.0, block.min())
+        near = np.flatnonzero(self.totals <= reach)
+        self.best[part] = (self.totals[near] + block[:, near].cumsum(axis=0)).min(axis=1)
+        self.totals += block.sum(axis=0)
+
+
+def run_weights(
+    forecasts: Forecasts, labels: np.ndarray, loss: LossFunction, weighting: Weighting, lags: np.ndarray, played: int
+) -> tuple[np.ndarray, np.ndarray, Ledger]:
+    """The predictions, their losses and the experts' ledger, from the weights exp(-lags)."""
+    from exactreg.engine.weight_kernels import weigh
+
+    own_loss, rate, form, _, smoothing, seed = weighting
+    predictions = np.empty(forecasts.rounds if forecasts.width == 2 else (forecasts.rounds, forecasts.width))
+    paid, ledger, lags, eta = np.empty(forecasts.rounds), Ledger(forecasts), lags - lags.min(), float(rate or 0)
+    scratch: Any = None
+    for part, cells in forecasts.blocks():
+        ledger.add(part, block := losses(cells, outcomes := labels[part], loss))
+        if smoothing:
+            cells = (cells + float(smoothing)) / (1 + forecasts.width * float(smoothing))
+        if smoothing or own_loss != loss:
+            block = losses(cells, outcomes, own_loss)
+        scratch = np.empty((2, *block.shape)) if scratch is None else scratch
+        exponents, weights = scratch[0, : len(block)], scratch[1, : len(block)]
+        weigh(np.ascontiguousarray(block), eta, lags, exponents, weights)
+        whole = weights.sum(axis=1)
+        if form == "randomized":
+            draws = [generator(seed, played + part.start + t).random() for t in range(len(cells))]
+            running = weights.cumsum(axis=1)
+            followed = (running <= (running[:, -1] * draws)[:, None]).sum(axis=1)
+            predictions[part] = cells[np.arange(len(cells)), np.minimum(followed, forecasts.size - 1)]
+        else:
+            predictions[part] = np.minimum(1, (np.einsum("ti,ti...->t...", weights, cells).T / whole).T)
+        if loss == LOG and form != "randomized":
+            paid[part] = np.log(whole) - _log_mixture(chances(cells, outcomes), exponents, weights)
+        else:
+            paid[part] = losses(predictions[part][:, None], outcomes, loss)[:, 0]
+    return predictions, paid, ledger
+
+
+def _log_mixture(likelihoods: np.ndarray, exponents: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The logarithm of the weighted sum, which is finite even if only an expert far behind allowed the label."""
+    sums = np.einsum("ti,ti->t", weights, likelihoods)
+    with np.errstate(divide="ignore"):
+        logarithms = np.log(sums)
+        if (tiny := sums < _TINY).any():
+            logarithms[tiny] = np.logaddexp.reduce(exponents[tiny] + np.log(likelihoods[tiny]), axis=1)
+    return logarithms

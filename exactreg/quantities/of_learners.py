@@ -1,0 +1,101 @@
+"""The worst cases of the monograph's learners."""
+
+from collections.abc import Callable
+from typing import Any
+
+from exactreg import learners
+from exactreg.evaluation.worst_case import learner_mistakes, learner_regret
+from exactreg.numbers.reading import read_number
+from exactreg.quantities.quantity import Quantity
+
+
+def _quantity(name: str, description: str, compute: Callable[..., Any], needs: Any = ("T",), **form: Any) -> Quantity:
+    return Quantity(name, r"\mathrm{" + name.replace("_", r"\ ") + "}", description, compute, needs, **form)
+
+
+def _regret(name: str, description: str, build: Callable[..., Any], loss: str | None = None, **form: Any) -> Quantity:
+    def compute(i: Any, *arguments: Any) -> Any:
+        return learner_regret(build(i, *arguments), i.hypotheses, i.horizon, loss=loss or i.loss, digits=i.digits)
+
+    needs = ("T",) if loss else ("T", "loss")
+    return _quantity(name, f"the worst regret of {description}", compute, needs, **form)
+
+
+def _mistakes(name: str, description: str) -> Quantity:
+    def compute(i: Any) -> Any:
+        return learner_mistakes(getattr(learners, name)(i.hypotheses), i.hypotheses, i.horizon)
+
+    return _quantity(name, f"the most mistakes of {description} on realizable data", compute)
+
+
+def _weighted_majority(i: Any, eta: Any) -> Any:
+    learner, factor = learners.weighted_majority(i.hypotheses, eta), 2 * (1 + read_number(eta))
+    return learner_regret(learner, i.hypotheses, i.horizon, loss="absolute", factor=factor)
+
+
+def _m_soa(i: Any, alpha: Any) -> Any:
+    learner = learners.m_soa(i.hypotheses, alpha)
+    return learner_mistakes(learner, learner.rounded, i.horizon, tolerance=2 * learner.alpha)
+
+
+QUANTITIES = (
+    _regret(
+        "ewa",
+        "exponential weights, by default at the tuned rate",
+        lambda i, eta=None: learners.ewa(i.hypotheses, eta, loss=i.loss),
+        arguments=("eta",),
+        optional=1,
+    ),
+    _regret(
+        "randomized_ewa",
+        "randomised exponential weights, in expectation",
+        lambda i, eta=None: learners.randomized_ewa(i.hypotheses, eta, loss=i.loss),
+        arguments=("eta",),
+        optional=1,
+    ),
+    _regret("bayes", "Bayes with the uniform prior, under log loss", lambda i: learners.bayes(i.hypotheses), "log"),
+    _regret(
+        "smoothed_bayes",
+        "smoothed Bayes, under log loss",
+        lambda i, alpha: learners.smoothed_bayes(i.hypotheses, alpha),
+        "log",
+        arguments=("alpha",),
+    ),
+    _regret(
+        "krichevsky_trofimov",
+        "adding 1/2 to each context's counts, under log loss",
+        lambda i: learners.krichevsky_trofimov(i.hypotheses, per_context=True),
+        "log",
+    ),
+    _regret(
+        "laplace",
+        "adding 1 to each context's counts, under log loss",
+        lambda i: learners.laplace(i.hypotheses, per_context=True),
+        "log",
+    ),
+    _regret("erm", "following the leader", lambda i: learners.erm(i.hypotheses, loss=i.loss)),
+    _regret(
+        "epoch_ewa",
+        "exponential weights in adaptive epochs",
+        lambda i, limit=None: learners.epoch_ewa(i.hypotheses, limit, loss=i.loss, horizon=max(1, i.horizon)),
+        arguments=("threshold",),
+        optional=1,
+    ),
+    _regret(
+        "epoch_relaxation",
+        "the relaxation learner, in expectation, under absolute loss",
+        lambda i: learners.epoch_relaxation(i.hypotheses),
+        "absolute",
+    ),
+    _mistakes("consistent", "the first consistent hypothesis"),
+    _mistakes("halving", "halving"),
+    _mistakes("soa", "the standard optimal algorithm"),
+    _mistakes("one_inclusion", "the one-inclusion algorithm"),
+    _quantity(
+        "weighted_majority",
+        "the most mistakes of the weighted majority beyond 2(1 + eta) times the best hypothesis's",
+        _weighted_majority,
+        arguments=("eta",),
+    ),
+    _quantity("m_soa", "the most errors above 2 alpha of M-SOA on the rounded class", _m_soa, arguments=("alpha",)),
+)
