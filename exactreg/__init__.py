@@ -42,6 +42,7 @@ _MODULES = {
     "noise": "problem.noise",
     "processes": "problem.processes",
     "learners": "learners",
+    "covers": "covers",
     "bounds": "bounds",
     "families": "families",
     "dimensions": "dimensions",

@@ -68,6 +68,11 @@ class _FixedRows(Arithmetic):
             self._unit, self._error = 1 << BITS * (self._width - 1), drift + 2 * self._width * (self._labels + 1) + 2
         self._basis = self._rows([fmpq(weight, losses.scale) for weight in losses.basis])
 
+    @property
+    def rounding(self) -> fmpq:
+        """The most that is lost by rounding a row down once more; 0 if the sweep is exact."""
+        return fmpq(bool(self._error), self._unit)
+
     def _rows(self, numbers: Sequence[fmpq]) -> np.ndarray:
         return fixed_rows([int((number * self._unit).floor()) for number in numbers], self._width)
 

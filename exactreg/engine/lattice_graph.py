@@ -174,6 +174,10 @@ class LatticeGraph(Graph):
         rows = self._states[low + start : low + stop].reshape(-1, self._hypotheses, self._coordinates)
         return rows if self._dead == DEAD else np.where(rows == self._dead, DEAD, rows.astype(np.int64))
 
+    def phases(self, t: int, start: int, stop: int) -> np.ndarray:
+        low, _ = self._range(t)
+        return self._phases[low + start : low + stop]
+
     def origin(self) -> Place:
         return Place(0, self._states[0].tobytes())
 

@@ -10,9 +10,9 @@ from exactreg.engine.elimination import BYTES_PER_ENTRY, Vector, dot, subtract
 from exactreg.engine.highs import FloatProgramme
 from exactreg.engine.simplex import Infeasible, Simplex, Unbounded
 from exactreg.errors import InvalidInput
-from exactreg.resources import reserve
+from exactreg.resources import checkpoint, reserve
 
-__all__ = ["Infeasible", "Optimum", "Unbounded", "maximize", "reserve_programme"]
+__all__ = ["Infeasible", "Optimum", "Unbounded", "maximize", "proved", "reserve_programme"]
 
 _REFINEMENTS = 6
 # A few exact pivots cost less than another round of HiGHS and a new factorisation.
@@ -63,29 +63,40 @@ def maximize(
             break
         simplex.start_from(basis)
     simplex.optimise()
-    primal = {variable: value for variable, value in simplex.values.items() if variable < count}
-    dual = {variable - count: -gain for variable, gain in simplex.gains.items() if variable >= count}
-    value = _proved_value(simplex, primal, dual)
     zero = fmpq(0)
-    return Optimum(value, [primal.get(j, zero) for j in range(count)], [dual.get(i, zero) for i in range(len(rows))])
-
-
-def _proved_value(programme: Simplex, primal: Vector, dual: Vector) -> fmpq:
-    """Weak duality, checked on the programme itself: nothing that the elimination or the pivots did is trusted."""
-    slacks, gains = dict(programme.right), dict(programme.costs)
-    for variable, amount in primal.items():
-        subtract(slacks, amount, programme.columns[variable])
-    for row, price in dual.items():
-        subtract(gains, price, programme.rows[row])
-    point = primal | {programme.count + row: slack for row, slack in slacks.items()}
-    value = dot(primal, programme.costs)
-    if (
-        any(j in programme.fixed or (amount < 0 and j not in programme.free) for j, amount in point.items())
-        or any(j in programme.free or (gain > 0 and j not in programme.fixed) for j, gain in gains.items())
-        or value != dot(dual, programme.right)
-    ):
+    primal = [simplex.values.get(variable, zero) for variable in range(count)]
+    dual = [-simplex.gains.get(count + row, zero) for row in range(len(rows))]
+    if not (optimum := proved(objective, rows, upper, equalities, free, primal, dual)):
         raise AssertionError("the solution of a linear programme failed its check; please report this")
-    return value
+    return optimum
+
+
+def proved(
+    objective: Sequence[fmpq],
+    rows: Sequence[Mapping[int, fmpq]],
+    upper: Sequence[fmpq],
+    equalities: Collection[int],
+    free: Collection[int],
+    primal: list[fmpq],
+    dual: list[fmpq],
+) -> Optimum | None:
+    """The optimum, if both solutions are feasible and have one value. Nothing that found them is trusted."""
+    equalities, free = set(equalities), set(free)
+    gains, point = dict(enumerate(objective)), {j: amount for j, amount in enumerate(primal) if amount}
+    value = dot(point, gains)
+    for i, (row, bound, price) in enumerate(zip(rows, upper, dual)):
+        if not i % 4096:
+            checkpoint("checking the solution of a linear programme", i, len(rows))
+        slack = bound - dot(row, point)
+        if slack if i in equalities else slack < 0 or price < 0:
+            return None
+        if price:
+            subtract(gains, price, row)
+    if any(amount < 0 and j not in free for j, amount in point.items()):
+        return None
+    if any(gain if j in free else gain > 0 for j, gain in gains.items()):
+        return None
+    return Optimum(value, primal, dual) if value == sum(p * bound for p, bound in zip(dual, upper) if p) else None
 
 
 def _float(number: fmpq) -> float:

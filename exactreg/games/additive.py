@@ -95,10 +95,14 @@ class AdditiveGame(Game):
         return ExpertGraph(experts, int(self.vectors.min()), int(self.vectors.max()), self.horizon)
 
     def _arithmetic(self, bits: int | None) -> Arithmetic:
-        vectors, basis, scale = self._coordinates
+        _, basis, scale = self._coordinates
         narrow = len(basis) == 1 and MeanOfTwo.spare_bits(scale, self.horizon) >= 0
         if self.loss == ABSOLUTE and self.labels == 2 and narrow and self.cuts.mean_of_two:
             return MeanOfTwo(scale, self.horizon, bits)
+        return self._general_arithmetic(bits)
+
+    def _general_arithmetic(self, bits: int | None) -> Arithmetic:
+        vectors, basis, scale = self._coordinates
         curved = isinstance(self.loss, BrierLoss)
         if bits is not None and not curved and bits > self._exact_bits():
             bits = None

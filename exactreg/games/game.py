@@ -15,7 +15,7 @@ from exactreg.engine.graph import Graph, Layers
 from exactreg.engine.sweep import Arithmetic, memory_needed, sweep
 from exactreg.engine.symmetry import distinct_moves, interchangeable
 from exactreg.errors import InvalidInput, Undecided
-from exactreg.games.schedule import Design, Free, Schedule
+from exactreg.games.schedule import Design, Drawn, Free, Schedule
 from exactreg.games.unrolling import unroll
 from exactreg.numbers.reading import as_fmpq
 from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for
@@ -182,6 +182,7 @@ class Game(ABC):
 
     def machine(self, moves: list[int]) -> Any:
         offered = {self.schedule.columns[move]: move for move in moves} if self.is_free else self.move_of
+        assert not isinstance(self.schedule, Drawn), "a game with drawn contexts has its own machine"
         return self.schedule.machine(offered, self.labels)
 
     def simplified(self) -> Self | None:

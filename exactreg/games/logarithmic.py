@@ -96,12 +96,15 @@ class LogGame(Game):
                 return self._lattice_plan(moves, dense, rival_edges // _LOOKUP_COST)
         return None
 
-    def _lattice_plan(self, moves: list[int], dense: bool, most_edges: float = math.inf) -> Plan:
+    def _over_coprime_base(self) -> tuple[list[int], np.ndarray]:
         """A likelihood is its vector of exponents over a coprime base, so that equal ones look the same."""
-        weights, _, scale = self._weights
+        weights = self._weights[0]
         base = coprime_base(filter(None, weights)) or [1]
         reserve(24 * self.vectors.size * len(base), "the table of likelihoods")
-        table = np.array([exponents(w, base) if w > 1 else [0 if w else DEAD] * len(base) for w in weights])
+        return base, np.array([exponents(w, base) if w > 1 else [0 if w else DEAD] * len(base) for w in weights])
+
+    def _lattice_plan(self, moves: list[int], dense: bool, most_edges: float = math.inf) -> Plan:
+        (base, table), scale = self._over_coprime_base(), self._weights[2]
         vectors = table[self.vectors[..., 0]]
         shape = Shape(
             stationary=self.is_free and scale == 1,

@@ -1,18 +1,22 @@
-"""Which contexts the adversary may show when: any, those of a design, or those of a tree."""
+"""Which contexts may be shown when: any, those of a design, those of a tree, or those that nature draws."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from exactreg.engine.lattice_graph import Machine
 from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.reading import as_fmpq
 from exactreg.problem.learner import read_label
+from exactreg.problem.processes import Process
 from exactreg.problem.sequential_class import Hypotheses
-from exactreg.resources import checkpoint
+from exactreg.resources import checkpoint, reserve
 
 Branch = dict[int, tuple[int, tuple[int, ...]]]
 
@@ -104,7 +108,79 @@ class Branching:
         return Branching(horizon, self.branches)
 
 
-Schedule = Free | Design | Branching
+@dataclass(frozen=True)
+class Drawn:
+    """Nature picks one of options[phase], and draws from it: by context, its probability and the next phase."""
+
+    horizon: int
+    options: tuple[list[dict[int, tuple[Any, int]]], ...]
+    endless: bool  # the phases do not count the rounds
+
+    @cached_property
+    def columns(self) -> tuple[int, ...]:
+        return tuple(sorted({x for options in self.options for option in options for x in option}))
+
+    def ahead(self, phases: Iterable[int]) -> dict[int, frozenset[int]]:
+        """The contexts that can come in any of these phases, each with the phases that can follow it."""
+        following: dict[int, set[int]] = {}
+        for option in (option for phase in phases for option in self.options[phase]):
+            for context, (_, after) in option.items():
+                following.setdefault(context, set()).add(after)
+        return {context: frozenset(following[context]) for context in sorted(following)}
+
+    @cached_property
+    def _ahead(self) -> list[dict[int, frozenset[int]]]:
+        return [self.ahead([phase]) for phase in range(len(self.options))]
+
+    @property
+    def is_visible(self) -> bool:
+        """Whether the contexts tell the learner nature's phase, so that backward induction is right for (9.1)."""
+        return all(len(phases) == 1 for ahead in self._ahead for phases in ahead.values())
+
+    def offers(self, phase: int) -> Sequence[int]:
+        return list(self._ahead[phase])
+
+    def column(self, phase: int, context: int) -> int:
+        return context
+
+    def following(self, phase: int, context: int, label: int) -> int:
+        return min(self._ahead[phase][context])
+
+    def shortened(self, horizon: int) -> Drawn:
+        played: set[int] = set()
+        level = {0}
+        for _ in range(min(horizon, len(self.options))):
+            played |= level
+            level = {after for phase in level for phases in self._ahead[phase].values() for after in phases} - played
+        options = tuple(own if phase in played else [] for phase, own in enumerate(self.options))
+        return replace(self, horizon=horizon, options=options)
+
+
+def drawn_from(process: Process, hypotheses: Hypotheses, horizon: int) -> Drawn:
+    """The states that a process can reach, numbered. Those first met after the last round have no options."""
+    if not len(hypotheses):
+        raise InvalidInput("the class has no hypothesis, so there is no regret against it")
+    if not hypotheses.contexts:
+        raise InvalidInput("the class has no context, so none can be drawn")
+    if process.rounds is not None and process.rounds < horizon:
+        raise InvalidInput(f"the process describes {process.rounds} rounds, but the horizon is {horizon}")
+    options_in, phase_of = process.options(hypotheses), {None: 0}
+    table: list[list[dict[int, tuple[Any, int]]]] = []
+    entries = 0
+    for t in range(horizon):
+        if len(table) == len(phase_of):
+            break
+        for state in list(islice(reversed(phase_of), len(phase_of) - len(table)))[::-1]:
+            checkpoint("listing the states of the process", t, horizon)
+            table.append([
+                {x: (as_fmpq(mass), phase_of.setdefault(after, len(phase_of))) for x, (mass, after) in option.items()}  # type: ignore[arg-type]
+                for option in options_in(state)
+            ])  # fmt: skip
+            reserve(600 * (entries := entries + sum(map(len, table[-1]))), "the table of the process")
+    return Drawn(horizon, (*table, *[[]] * (len(phase_of) - len(table))), process.rounds is None)
+
+
+Schedule = Free | Design | Branching | Drawn
 
 
 def root_of(tree: Any) -> Any:

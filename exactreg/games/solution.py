@@ -11,7 +11,7 @@ from exactreg.games.additive import AdditiveGame
 from exactreg.games.game import ALL_CUTS, Cuts, Game, Outcome
 from exactreg.games.logarithmic import LogGame
 from exactreg.games.parametric import ParametricGame
-from exactreg.games.schedule import Design, Free, Schedule
+from exactreg.games.schedule import Design, Drawn, Free, Schedule
 from exactreg.games.strategy import Strategy
 from exactreg.numbers.result import Result
 from exactreg.numbers.value import Value, read_digits
@@ -64,7 +64,7 @@ class Solution(Result):
 
     def at_horizon(self, horizon: int) -> Value:
         """The value of the same sequential game with fewer rounds."""
-        if not isinstance(self.game.posed, Free):
+        if not isinstance(self.game.posed, Free | Drawn):
             raise InvalidInput("only a sequential game has values by horizon")
         if not 0 <= horizon <= self.horizon:
             raise InvalidInput(f"this game has the horizons 0 to {self.horizon}, not {horizon}")

@@ -113,7 +113,7 @@ class OptimalLearner(Learner):
         if self.position.round == game.horizon:
             raise InvalidInput(f"this learner is for {game.horizon} rounds, and all have been played")
         if not game.is_free and column not in (offers := game.schedule.offers(self.position.phase)):
-            expected = brief(game.source.contexts[offers[0]])
+            expected = " or ".join(brief(game.source.contexts[x]) for x in offers)
             raise InvalidInput(f"round {self.position.round + 1} has the context {expected}, not {brief(context)}")
         return self.strategy.play(self.position, column)
 
