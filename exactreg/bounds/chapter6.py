@@ -197,6 +197,10 @@ BOUNDS = (
         "d",
         "Errors above 2 alpha of M-SOA on realizable data, rounded to a grid of step 2 alpha",
         assumptions="d is the 1-shattering dimension of the rounded class, which is at most sfat(alpha).",
+        needs=("0 < alpha <= 1",),
+        quantity="m_soa(alpha)",
+        classes="two-label",
+        bindings={"d": "sfat(alpha)"},
     ),
     Bound(
         "sequential_fat_regret_rate",

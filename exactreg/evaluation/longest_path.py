@@ -104,7 +104,7 @@ class PathSearch:
     def _ends(self, number: Any) -> tuple[Any, Any]:
         if isinstance(number, Value):
             if number.fmpq is None and self.rival.multiplies:
-                return tuple(map(as_fmpq, number.bounds(self.digits)))  # type: ignore[return-value]
+                return tuple(map(as_fmpq, number.bounds(self.digits)))
             if number.fmpq is None:
                 return ends(number.ball(self.bits))
             number = number.fmpq

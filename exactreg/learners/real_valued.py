@@ -50,8 +50,10 @@ class MultiValued(Learner):
 
     def after(self, context: Any, label: Any) -> MultiValued:
         value = grid_point(nearest_step(read_probability(label, "the label"), self.alpha), self.alpha)
-        if abs(value - self.predict(context)) <= 2 * self.alpha:
-            return self
+        return self if abs(value - self.predict(context)) <= 2 * self.alpha else self.told(context, value)
+
+    def told(self, context: Any, value: Fraction) -> MultiValued:
+        """The learner that keeps only the rounded hypotheses with this value here."""
         return replace(self, members=self._parts(context).get(value, 0))
 
     def __repr__(self) -> str:

@@ -1,0 +1,107 @@
+"""exactreg play"""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exactreg.cli.common import heavy, json_option, print_fields, print_json, progress
+from exactreg.errors import InvalidInput
+from exactreg.evaluation.forecast_files import ForecastTable, read_forecasts
+from exactreg.evaluation.playing import NAMED, Run, play
+from exactreg.problem.losses import LOSSES, read_loss
+
+_LISTED = 20
+
+
+@click.command()
+@click.argument("file")
+@click.option("--loss", metavar="LOSS", help=f"One of {', '.join(LOSSES)}.  [required]")
+@click.option("--learner", default="ewa", show_default=True, help=f"One of {', '.join(NAMED)}.")
+@click.option("--eta", help="The learning rate.  [default: the one that the theory tunes]")
+@click.option("--alpha", help="The smoothing of smoothed_bayes.")
+@click.option("--prior", metavar="P,...", help="The experts' first weights, which add up to 1.")
+@click.option("--seed", type=int, help="Of randomized_ewa.  [default: 0]")
+@click.option("--outcome", metavar="COLUMN", help="A heading, or a number from 1.  [default: outcome, label or y]")
+@click.option("--experts", metavar="COLUMN,...", help="The forecasts.  [default: all else but a date or an index]")
+@click.option("--ignore", metavar="COLUMN,...", help="Columns that hold no forecasts.")
+@click.option("--labels", type=click.IntRange(2, 1000), default=2, help="If over 2, an expert has so many columns.")
+@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
+@click.option("--delimiter", help="What separates cells: one character, tab or space.")
+@click.option("--sheet", help="Which sheet of a workbook.")
+@click.option("--plot", metavar="FILE", help="Draw the regret by round, as PDF, PNG or SVG.")
+@json_option
+@heavy
+def command(file: str, loss: str | None, learner: str, plot: str | None, as_json: bool, **options: Any) -> None:
+    """Run a learner over forecasts and outcomes, in floating point.
+
+    FILE has a row for each round, a column of outcomes (0 or 1), and for each expert a column with its probability
+    of outcome 1.
+
+    \b
+      exactreg play rain.csv --loss brier --plot regret.pdf
+      exactreg play matches.tsv --outcome 2 --experts 4,6,8,10 --loss log --learner bayes
+    """
+    rule = read_loss(loss)
+    if plot and Path(plot).resolve() == Path(file).resolve():
+        raise InvalidInput("the plot would overwrite the table; choose another file")
+    for name in ("prior", "experts", "ignore"):
+        options[name] = options[name].split(",") if options[name] else ()
+    settings = {name: options.pop(name) for name in ("eta", "alpha", "seed")} | {"prior": options.pop("prior") or None}
+    with progress():
+        table = read_forecasts(file, **options)
+        run = play(learner, table.forecasts, table.outcomes, loss=rule, **settings)
+    if plot:
+        from exactreg.tables.pictures import new_figure, save_figure
+
+        figure = new_figure()
+        run.draw_on(figure.gca())
+        save_figure(figure, plot)
+    (_print_object if as_json else _print_report)(table, run, learner, str(rule))
+
+
+def _totals(table: ForecastTable, run: Run) -> list[tuple[str, float]]:
+    assert run.hypothesis_losses is not None
+    return list(zip(table.experts, run.hypothesis_losses.tolist()))
+
+
+def _print_object(table: ForecastTable, run: Run, learner: str, loss: str) -> None:
+    def number(value: Any) -> Any:  # JSON has neither infinity nor nan
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+
+    print_json(
+        {
+            "arithmetic": "floating point",
+            "learner": learner,
+            "eta": run.eta,
+            "loss_function": loss,
+            "rounds": len(table.outcomes),
+            "loss": number(run.loss),
+            "regret": number(run.regret),
+            "guarantee": run.guarantee and run.guarantee._asdict(),
+            "experts": [{"name": name, "loss": number(total)} for name, total in _totals(table, run)],
+            "predictions": run.predictions.tolist(),
+        }
+    )
+
+
+def _print_report(table: ForecastTable, run: Run, learner: str, loss: str) -> None:
+    totals = _totals(table, run)
+    best, least = min(totals, key=lambda pair: pair[1])
+    print_fields(
+        {
+            "data": f"{len(table.outcomes)} rounds, {len(totals)} experts, outcomes in {table.outcome_name}",
+            "not used": ", ".join(filter(None, table.unused)) or None,
+            "learner": learner + (f", eta = {run.eta:.6g}" if run.eta else "") + f", {loss} loss, in floating point",
+            "loss": f"{run.loss:.8g}",
+            "best expert": f"{least:.8g} ({best})",
+            "regret": f"{run.regret:.8g}" if math.isfinite(least) else "none: every expert's loss is infinite",
+            "guarantee": run.guarantee or "none applies",
+        }
+    )
+    listed = totals if len(totals) <= _LISTED else sorted(totals, key=lambda pair: pair[1])[:_LISTED]
+    click.echo("\nloss of each expert" if listed is totals else f"\nloss of the best {_LISTED} experts")
+    width = max(len(name) for name, _ in listed)
+    for name, total in listed:
+        click.echo(f"  {name:<{width}}  {total:.8g}")

@@ -1,0 +1,129 @@
+"""Covers whose experts follow a rule, and each overrule it in a few rounds of their own."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from exactreg.covers.cover import Cover, count_plans, plans, simulations
+from exactreg.dimensions.splits import require_two_labels
+from exactreg.errors import InvalidInput, brief
+from exactreg.learners.real_valued import MultiValued, grid_point, m_soa
+from exactreg.learners.version_spaces import label_columns, soa
+from exactreg.numbers.reading import read_count
+from exactreg.problem.cells import ONE, ZERO, Cell, law_of, read_probability
+from exactreg.problem.design import read_horizon
+from exactreg.problem.finite_class import FiniteClass, first_occurrences
+from exactreg.problem.learner import Learner, as_learner
+from exactreg.problem.sequential_class import require_playable
+
+
+def from_mistake_bound(
+    hypotheses: FiniteClass, horizon: int, learner: Any = None, mistakes: int | None = None
+) -> Cover:
+    """An expert for each set of at most `mistakes` rounds, in which it gives another label than the learner would.
+
+    Each expert takes its own labels for the truth. They cover every sequence of contexts on which the learner makes at
+    most so many mistakes against each hypothesis. The default is SOA, with the Littlestone dimension.
+
+    >>> H = xr.classes.singletons(4)
+    >>> G = xr.covers.from_mistake_bound(H, 5)
+    >>> len(G), xr.covers.check(G, H).holds
+    (6, True)
+
+    Lemmas 6.3 and 7.6.
+    """
+    columns, rounds = label_columns(hypotheses, "this cover"), read_horizon(horizon)
+    if learner is not None and mistakes is None:
+        raise InvalidInput("with a learner, give its mistake bound as mistakes=; learner_mistakes computes it")
+    most = columns.search.dimension() if mistakes is None else read_count(mistakes, "mistakes")
+    labels = hypotheses.labels
+
+    def step(state: Learner, context: Any, shift: int | None) -> tuple[Cell, Learner]:
+        if 1 not in (law := law_of(prediction := state.predict(context))) or len(law) != labels:
+            raise InvalidInput(
+                f"this cover needs a learner that predicts a label of the class, not {brief(prediction)}"
+            )
+        label = (law.index(1) + (shift or 0)) % labels
+        return hypotheses.palette[label], state.after(context, label)
+
+    start = soa(hypotheses) if learner is None else as_learner(learner, hypotheses, rounds)
+    experts = simulations(start, step, plans(range(rounds), most, range(1, labels)))
+    return Cover(experts, count_plans(rounds, most, labels - 1), hypotheses, rounds, ZERO, "cover from a mistake bound")
+
+
+def from_m_soa(hypotheses: FiniteClass, horizon: int, alpha: Any) -> Cover:
+    """A cover at scale 3 alpha: an expert follows M-SOA, but in at most `m_soa(...).dimension` rounds it predicts a
+    multiple of 2 alpha of its own, and tells M-SOA so.
+
+    >>> H = xr.FiniteClass([[0, "1/2"], [1, "1/2"], [1, 1]])
+    >>> G = xr.covers.from_m_soa(H, 3, "1/4")
+    >>> len(G), G.scale, xr.covers.check(G, H).holds
+    (10, Fraction(3, 4), True)
+
+    Lemma 6.8.
+    """
+    start, rounds = m_soa(hypotheses, alpha), read_horizon(horizon)
+    steps = range(math.ceil(1 / (2 * start.alpha)) + 1)
+
+    def step(state: MultiValued, context: Any, chosen: int | None) -> tuple[Cell, MultiValued]:
+        if chosen is None:
+            return state.predict(context), state
+        value = grid_point(chosen, start.alpha)
+        return value, state.told(context, value)
+
+    size = count_plans(rounds, start.dimension, steps.stop)
+    experts = simulations(start, step, plans(range(rounds), start.dimension, steps))
+    return Cover(experts, size, hypotheses, rounds, 3 * start.alpha, "cover from M-SOA")
+
+
+def by_epochs(hypotheses: FiniteClass, horizon: int, alpha: Any, corrections: int | Sequence[int]) -> Cover:
+    """A stochastic cover at scale 4 alpha. In epoch s, which begins at round 2^(s-1), an expert follows a member of an
+    alpha-cover of the class on the earlier contexts, but for at most `corrections` rounds.
+
+    `corrections` is one number, or one for each epoch. The proof fixes it only up to a constant, so choose it by the
+    probability of failing, which `check` computes.
+
+    >>> H = xr.classes.thresholds(2)
+    >>> print(xr.covers.check(xr.covers.by_epochs(H, 3, 0, corrections=1), H, law=["1/2", "1/2"]).value)
+    1/8
+
+    Theorem 7.14.
+    """
+    require_playable(require_two_labels(hypotheses, "the cover by epochs"))
+    rounds, scale = read_horizon(horizon), read_probability(alpha, "alpha")
+    epochs = [range((1 << s) - 1, min(rounds, (2 << s) - 1)) for s in range(rounds.bit_length())]
+    allowed = list(corrections) if isinstance(corrections, Sequence) else [corrections] * len(epochs)
+    if len(allowed) != len(epochs):
+        raise InvalidInput(f"{rounds} rounds have {len(epochs)} epochs, but corrections has {len(allowed)} entries")
+    allowed = [read_count(count, "corrections") for count in allowed]
+    values: Sequence[Fraction] = hypotheses.palette
+    if scale and (needed := math.ceil(1 / (8 * scale))) < len(values):
+        values = [min(ONE, (8 * place + 4) * scale) for place in range(needed)]
+    # Hypotheses whose values fall in the same intervals of length alpha stand for each other.
+    ranks: dict[Any, int] = {}
+    bins = [ranks.setdefault(cell // scale if scale else cell, len(ranks)) for cell in hypotheses.palette]
+    table = np.array(bins)[hypotheses.codes]
+    patterns = len(first_occurrences(table))
+    members = [min(patterns, len(ranks) ** min(epoch.start, patterns)) for epoch in epochs]
+
+    @lru_cache(4096)
+    def local_cover(seen: frozenset[Any]) -> list[int]:
+        return first_occurrences(table[:, sorted(map(hypotheses.position, seen))])
+
+    def expert(choices: Sequence[tuple[int, dict[int, Fraction]]], contexts: Sequence[Any]) -> Cell:
+        epoch = len(contexts).bit_length() - 1
+        member, plan = choices[epoch] if epoch < len(choices) else (0, {})
+        rows = local_cover(frozenset(contexts[: (1 << epoch) - 1]))
+        return plan.get(len(contexts) - 1, hypotheses.rows[rows[member % len(rows)]][hypotheses.position(contexts[-1])])
+
+    def experts() -> Any:
+        ways = (product(range(m), plans(epoch, r, values)) for m, epoch, r in zip(members, epochs, allowed))
+        yield from (partial(expert, choices) for choices in product(*ways))
+
+    size = math.prod(m * count_plans(len(epoch), r, len(values)) for m, epoch, r in zip(members, epochs, allowed))
+    return Cover(experts(), size, hypotheses, rounds, 4 * scale, "cover by epochs")

@@ -1,0 +1,94 @@
+"""Stochastic covers whose experts split evenly wherever the realization tree branches."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache, partial
+from typing import Any
+
+from exactreg.covers.cover import Cover, count_plans, plans
+from exactreg.dimensions.stars import StarSearch
+from exactreg.errors import InvalidInput
+from exactreg.learners.version_spaces import Columns, best_code, label_columns
+from exactreg.numbers.reading import read_count
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import ZERO, read_probability
+from exactreg.problem.finite_class import FiniteClass
+
+
+def _depth(hypotheses: FiniteClass, horizon: int, star: int, depth: Any, delta: Any, tries: int = 1) -> int:
+    """How many branchings the experts can follow. No path has more than the default, so none need go beyond it."""
+    enough = min(horizon, len(hypotheses) - 1, len(hypotheses.contexts))
+    if delta is None:
+        return enough if depth is None else read_count(depth, "the depth")
+    if depth is not None:
+        raise InvalidInput("give depth or delta, not both")
+    if not (confidence := read_probability(delta, "delta")):
+        raise InvalidInput("delta must be positive; without it the cover never fails")
+    return min(enough, math.ceil(Value(horizon ** (5 * star) * tries / confidence).log()))
+
+
+def _follow_branches(columns: Columns, members: int, turns: int, contexts: Sequence[Any]) -> Fraction:
+    """The last label on the path that takes, at its j-th branching, bit j of `turns`."""
+    for context in contexts:
+        parts = columns.parts(members, columns.hypotheses.position(context))
+        turns, label = divmod(turns, 2) if len(parts) == 2 else (turns, next(iter(parts), 0))
+        members = parts.get(label, 0)
+    return Fraction(label)
+
+
+def from_realization_tree(hypotheses: FiniteClass, horizon: int, delta: Any = None, depth: int | None = None) -> Cover:
+    """2^depth experts, which cover a sequence of contexts if no path of its realization tree branches more often.
+
+    `delta` sets the depth to ceil(5 Star ln(horizon) + ln(1/delta)); the printed proof lacks the factor ln(horizon).
+    With neither, the depth is one that no path can exceed.
+
+    >>> H = xr.classes.thresholds(3)
+    >>> print(xr.covers.check(xr.covers.from_realization_tree(H, 3, depth=2), H, law=["1/3"] * 3).value)
+    4/27
+
+    Theorem 7.11.
+    """
+    search, rounds = StarSearch(hypotheses), read_count(horizon, "the horizon", 1)
+    columns = label_columns(hypotheses, "this cover")
+    size = 1 << min(100, _depth(hypotheses, rounds, 0 if delta is None else search.star().value, depth, delta))
+    experts = (partial(_follow_branches, columns, columns.everything, turns) for turns in range(size))
+    return Cover(experts, size, hypotheses, rounds, ZERO, "cover from the realization tree")
+
+
+def from_star_littlestone(
+    hypotheses: FiniteClass, horizon: int, scale: int, delta: Any = None, depth: int | None = None
+) -> Cover:
+    """Experts that overrule SOA for the Star-Littlestone dimension SL in at most SL + 1 rounds, until the hypotheses
+    left have a star number of at most `scale`, and from there go on as in `from_realization_tree`.
+
+    `delta` sets the depth to ceil(5 scale ln(horizon) + ln(horizon^(SL + 2) / delta)).
+
+    >>> H = xr.classes.singletons(6)
+    >>> G = xr.covers.from_star_littlestone(H, 4, scale=1, depth=1)
+    >>> len(G), xr.covers.check(G, H).holds
+    (10, True)
+
+    Theorem 7.13.
+    """
+    search, rounds = StarSearch(hypotheses), read_count(horizon, "the horizon", 1)
+    columns, scale = label_columns(hypotheses, "this cover"), read_count(scale, "the scale")
+
+    @cache
+    def merit(members: int) -> tuple[int, int]:
+        return search.star_littlestone(scale, members).value, search.star(members).value
+
+    def expert(flips: dict[int, int], turns: int, contexts: Sequence[Any]) -> Fraction:
+        members = columns.everything
+        for t, context in enumerate(contexts):
+            if merit(members)[1] <= scale:
+                return _follow_branches(columns, members, turns, contexts[t:])
+            parts = columns.parts(members, hypotheses.position(context))
+            label = best_code(parts, merit) ^ flips.get(t, 0)
+            members = parts.get(label, 0)
+        return Fraction(label)
+
+    most = merit(columns.everything)[0] + 1
+    paths = 1 << min(100, _depth(hypotheses, rounds, scale, depth, delta, rounds ** (most + 1)))
+    experts = (partial(expert, flips, turns) for flips in plans(range(rounds), most, [1]) for turns in range(paths))
+    return Cover(experts, count_plans(rounds, most, 1) * paths, hypotheses, rounds, ZERO, "Star-Littlestone cover")
