@@ -9,13 +9,15 @@ from exactreg.certificates.files import write_certificate
 from exactreg.cli.common import digits_option, formula_text, heavy, json_option, print_fields, print_json, progress
 from exactreg.cli.inputs import class_argument
 from exactreg.errors import InvalidInput
+from exactreg.families import Family
 from exactreg.games.regret import fixed_design_regret, minimax_regret
-from exactreg.games.solution import Solution
 from exactreg.games.worst_design import worst_design_regret
 from exactreg.numbers.formula import Formula
 from exactreg.numbers.value import DEFAULT_DIGITS, Value
+from exactreg.problem.design import MAX_HORIZON, read_horizon
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.losses import LOSSES, read_loss
+from exactreg.quantities.of_families import require_log_loss
 from exactreg.quantities.sources import design_from, loss_from
 from exactreg.tables.drawing import draw
 
@@ -24,6 +26,7 @@ from exactreg.tables.drawing import draw
 @click.option("--horizon", "-T", type=int, help="The number of rounds.")
 @click.option("--loss", metavar="LOSS", help=f"One of {', '.join(LOSSES)}, or a file with a matrix.  [required]")
 @click.option("--design", help="Fix the contexts, by name or by position from 0: 0,1,1, or as counts: dry=10,wet=5.")
+@click.option("--distinct", is_flag=True, help="Fix the contexts 0, 1, ..., one for each round.")
 @click.option("--worst-design", is_flag=True, help="Fix the contexts in the way that is worst for the learner.")
 @click.option("--at", metavar="VALUE", help="The value of the class's parameter.")
 @click.option("--certificate", metavar="FILE", help="Write a proof of the value, for `exactreg check`.")
@@ -33,10 +36,11 @@ from exactreg.tables.drawing import draw
 @heavy
 @class_argument
 def command(
-    hypotheses: FiniteClass,
+    hypotheses: FiniteClass | Family,
     horizon: int | None,
     loss: str | None,
-    design: str | None,
+    design: str | range | None,
+    distinct: bool,
     worst_design: bool,
     at: str | None,
     certificate: str | None,
@@ -47,25 +51,33 @@ def command(
     """The exact minimax regret of a class.
 
     CLASS is a file with a row for each hypothesis and a column for each context (CSV, TSV, text, xlsx or JSON), or
-    a catalogue entry such as experts:3 or thresholds:5.
+    a catalogue entry such as experts:3 or thresholds:5. Under log loss it may be an infinite family, such as
+    multinomial:3, bernoulli:1/4,3/4, markov:2,order=1, norm_ball:2, logistic:FILE,radius=2 or mixtures:CLASS.
 
     \b
       exactreg regret experts:3 --horizon 20 --loss absolute
       exactreg regret class.csv --design 0,1,1 --loss log
+      exactreg regret multinomial:10 --horizon 1000000 --loss log
     """
+    if distinct:
+        if horizon is None or design is not None:
+            raise InvalidInput("--distinct takes --horizon, and no --design")
+        design = range(read_horizon(horizon))
+    game = "worst design" if worst_design else "sequential" if design is None else "fixed design"
+    if isinstance(hypotheses, Family):
+        if at or certificate or adversary:
+            raise InvalidInput("--at, --certificate and --adversary are for finite classes, not for a family")
+        require_log_loss(hypotheses, read_loss(loss and loss_from(loss)))
+        with progress():
+            result = _solve(hypotheses, horizon, loss, design, worst_design, digits)
+        _print(result, hypotheses, loss, game, digits, as_json)
+        return
     hypotheses = hypotheses if at is None else hypotheses.at(Formula(at).evaluate({}))
     with progress():
         solution = _solve(
             hypotheses, horizon, read_loss(loss and loss_from(loss), hypotheses), design, worst_design, digits
         )
-    _print(
-        solution,
-        hypotheses,
-        loss,
-        "worst design" if worst_design else "sequential" if design is None else "fixed design",
-        digits,
-        as_json,
-    )
+    _print(solution, hypotheses, loss, game, digits, as_json)
     with progress():
         if certificate:
             write_certificate(solution, certificate)
@@ -73,10 +85,13 @@ def command(
             draw(solution.adversary(), adversary)
 
 
-def _print(
-    solution: Solution, hypotheses: FiniteClass, loss: str | None, game: str, digits: int | None, as_json: bool
-) -> None:
-    value, shown = solution.value, solution.design
+def _print(solution: Any, hypotheses: Any, loss: str | None, game: str, digits: int | None, as_json: bool) -> None:
+    value, shown, contexts = solution.value, solution.design, getattr(hypotheses, "contexts", ())
+    is_family = isinstance(hypotheses, Family)
+    # A family's design comes in runs, since it may have far too many rounds to list.
+    runs = shown if is_family or shown is None else [(name, len(list(run))) for name, run in groupby(shown)]
+    if is_family and shown is not None:
+        shown = [name for name, length in runs for _ in range(length)] if solution.horizon <= MAX_HORIZON else None
     formula = None if isinstance(value, Value) else formula_text(value)
     decimal = None if formula else value.decimal(digits or DEFAULT_DIGITS)
     if as_json:
@@ -84,8 +99,8 @@ def _print(
             {
                 "exact": formula or value.text(),
                 "decimal": decimal,
-                "hypotheses": len(hypotheses),
-                "contexts": len(hypotheses.contexts),
+                "hypotheses": None if is_family else len(hypotheses),
+                "contexts": len(contexts) if hasattr(hypotheses, "contexts") else None,
                 "labels": hypotheses.labels,
                 "game": game,
                 "loss": loss,
@@ -94,13 +109,13 @@ def _print(
             }
         )
         return
-    named = hypotheses.contexts and isinstance(hypotheses.contexts[0], str)
+    named = contexts and isinstance(contexts[0], str)
     print_fields(
         {
             "class": f"{hypotheses.title}: {hypotheses.describe()}",
-            "contexts": _listed(list(map(str, hypotheses.contexts))) if named else None,
+            "contexts": _listed(list(map(str, contexts))) if named else None,
             "game": f"{game}, {loss} loss, horizon {solution.horizon}",
-            "design": None if shown is None else _listed([_run(name, len(list(run))) for name, run in groupby(shown)]),
+            "design": None if runs is None else _listed([_run(*run) for run in runs]),
             "regret": formula or (str(value) if value.is_exact else "only enclosed; every digit below is proved"),
             "decimal": decimal,
         }
@@ -108,19 +123,34 @@ def _print(
 
 
 def _solve(
-    hypotheses: FiniteClass, horizon: int | None, loss: Any, design: str | None, worst: bool, digits: int | None
-) -> Solution:
+    hypotheses: Any, horizon: int | None, loss: Any, design: str | range | None, worst: bool, digits: int | None
+) -> Any:
+    is_family = isinstance(hypotheses, Family)
     if design is None:
         if horizon is None:
             raise InvalidInput("give the number of rounds with --horizon, or the contexts with --design")
+        if is_family:
+            return _of_family(hypotheses, horizon, worst, digits)
         return (worst_design_regret if worst else minimax_regret)(hypotheses, horizon, loss=loss, digits=digits)
     if worst:
         raise InvalidInput("give --design or --worst-design, not both")
-    contexts = design_from(design, hypotheses)
+    contexts = design_from(design, hypotheses) if isinstance(design, str) else design
     rounds = sum(contexts.values()) if isinstance(contexts, dict) else len(contexts)
     if horizon not in (None, rounds):
         raise InvalidInput(f"the design has {rounds} rounds, but the horizon is {horizon}")
+    if is_family:
+        return hypotheses.fixed_design_regret(contexts if hypotheses.has_contexts else rounds, digits=digits)
     return fixed_design_regret(hypotheses, contexts, loss=loss, digits=digits)
+
+
+def _of_family(family: Family, horizon: int, worst: bool, digits: int | None) -> Any:
+    if family.has_contexts and not worst:
+        raise InvalidInput(
+            f"{family.title} has contexts, so its sequential regret is not computed. Give --design, --distinct for "
+            "each context once, or --worst-design; or bound it in a table, by discretized_regret(alpha) and "
+            "covering_bound(alpha)"
+        )
+    return family.worst_design_regret(horizon, digits=digits)
 
 
 def _run(context: Any, length: int) -> str:

@@ -21,11 +21,12 @@ _ADVICE = "take fewer hypotheses, rounds, distinct contexts or digits"
 
 
 def capacity(
-    laws: np.ndarray, blocks: Sequence[Block], against_best: bool, digits: int
+    laws: np.ndarray, blocks: Sequence[Block], against_best: bool, digits: int, log_best: Any = None
 ) -> tuple[Value, tuple[Fraction, ...]]:
     """min over Q of max over h of E_h log(P/Q), and a prior that attains the lower bound.
 
-    laws[cell, h] is a probability. P is the likelihood under h or, `against_best`, the largest likelihood.
+    laws[cell, h] is a probability. P is the likelihood under h or, `against_best`, the largest likelihood. If
+    that is taken over a larger class, `log_best` has the logarithm of the largest probability of each type.
     """
     types, size = math.prod(len(block.ways) for block in blocks), laws.shape[1]
     entries = types * (size + len(laws)) + size * size
@@ -45,8 +46,9 @@ def capacity(
             for cell in range(len(laws)):
                 checkpoint("weighing the types", cell, len(laws))
                 logs = logs + cell_logs[cell][None] * counts[:, cell, None]
+            best = None if log_best is None else numbers.balls(log_best)[used][:, None]
             tolerance = numbers.mid(numbers.balls([Fraction(1, 10**decimals)]))[0]
-            low, high, prior = _solve(logs, possible, against_best, numbers, tolerance)
+            low, high, prior = _solve(logs, possible, against_best, best, numbers, tolerance)
             if (high - low) * 10 ** (digits + 2) < low:
                 weights = [as_fraction(arb(weight).fmpq()) for weight in prior]
                 total = sum(weights)
@@ -54,7 +56,9 @@ def capacity(
     raise Undecided(f"the capacity could not be enclosed to {digits} digits; it lies between {low} and {high}")
 
 
-def _solve(logs: Any, possible: np.ndarray, against_best: bool, numbers: Doubles, tolerance: Any) -> tuple[Any, ...]:
+def _solve(
+    logs: Any, possible: np.ndarray, against_best: bool, best: Any, numbers: Doubles, tolerance: Any
+) -> tuple[Any, ...]:
     def largest(points: Any) -> Any:
         return np.where(possible, points, numbers.points([-np.inf])).max(1)[:, None]
 
@@ -62,7 +66,9 @@ def _solve(logs: Any, possible: np.ndarray, against_best: bool, numbers: Doubles
     scale = numbers.exactly(largest(numbers.mid(logs)))
     relative = (logs - scale) * possible.astype(int)
     matrix, masses = exp(relative) * possible.astype(int), exp(scale)
-    if against_best:
+    if best is not None:
+        relative = best - scale
+    elif against_best:
         below, above = (numbers.exactly(largest(end(relative))) for end in (numbers.lower, numbers.upper))
         relative = below + (above - below) * numbers.balls([arb(0.5, 0.5)])
     programme = Programme(entropy, Simplex(), numbers, matrix, (matrix * relative * masses).sum(0))

@@ -36,6 +36,12 @@ def logarithm(z: Any, counts: Any, _: Doubles) -> tuple[Any, Any, Any]:
     return log(z) * counts, slopes, slopes / z
 
 
+def coin(z: Any, counts: Any, _: Doubles) -> tuple[Any, Any, Any]:
+    """Log-likelihoods of probabilities z of label 1, with counts as for `logit`."""
+    zeros, ones = logarithm(1 - z, counts[:, 0::2], _), logarithm(z, counts[:, 1::2], _)
+    return ones[0] + zeros[0], ones[1] - zeros[1], ones[2] + zeros[2]
+
+
 def entropy(z: Any, masses: Any, _: Doubles) -> tuple[Any, Any, Any]:
     logs = log(z)
     return -(z * logs * masses), -((logs + 1) * masses), (z * 0 + masses) / z
@@ -91,7 +97,7 @@ class Programme:
         matrix, size = mid(self.matrix), self.matrix.shape[1]
         linear = numbers.points(np.zeros(size)) if self.linear is None else mid(self.linear)
         found = np.tile(numbers.points(region.start(size)), (weights.shape[0], 1))
-        last = mid(np.array([tolerance * region.last_weight / size]))[0]
+        last = mid(np.array([tolerance / size if region.is_bounded else tolerance * tolerance]))[0]
         mu = np.full(len(found), numbers.points([1.0])[0] if region.is_bounded else last)
         active, centred, diagonal = np.arange(len(found)), np.zeros(len(found), bool), np.arange(size)
 

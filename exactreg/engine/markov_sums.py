@@ -95,7 +95,10 @@ def binary_sum(n: int) -> fmpq:
             ways = ways * (size - k) // (k + 1)
         return found + [fmpz()] * (length - len(found))
 
-    terms: list[tuple[fmpz, list[tuple[int, int]]]] = [(fmpz(1), []), (powers[n - 1], [(n, n)])]  # state 1 is never left
+    terms: list[tuple[fmpz, list[tuple[int, int]]]] = [
+        (fmpz(1), []),
+        (powers[n - 1], [(n, n)]),
+    ]  # state 1 is never left
     for i in range(1, n // 2 + 1):
         checkpoint("adding up the types", i * i, n * n // 4)
         j, short, long = n - i, row(i, i + 1), row(n - i, i + 2)

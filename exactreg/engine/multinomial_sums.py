@@ -1,12 +1,16 @@
 """The Shtarkov sum of n draws from m symbols: the sum over k of C(m - 2 + k, k) n! / ((n - k)! n^k)."""
 
 import math
+from collections import Counter
+from operator import mul
+from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz
 
 from exactreg.engine.float_balls import DOUBLES, LOG_2, UNIT, Balls
-from exactreg.engine.series import log_binomial, log_concave_sum, series_sum
+from exactreg.engine.series import MAX_TERMS, log_binomial, log_concave_sum, series_sum
+from exactreg.errors import TooLarge
 from exactreg.resources import checkpoint
 
 _RAMANUJAN_FROM = 2**15
@@ -22,15 +26,60 @@ def exact_sum(n: int, m: int) -> fmpq:
 def log_sum(n: int, m: int) -> arb:
     """To about flint's present precision, for n >= 1 and m >= 2. The sum is n^(m - 1) U(m - 1, m + n, n)."""
     bits = ctx.prec
-    with ctx.workprec(max(160, bits + (n + m).bit_length())):
+    terms = min(n, math.isqrt(6 * bits * min(n, n * n // m + 1)))  # about as many as are not negligible
+    with ctx.workprec(max(160, bits - 16 + (n + m).bit_length())):
         log_n = arb(n).log()
-        # At high precision flint's integration is the slower, and cannot be interrupted.
-        if bits < 1500 and (quick := arb(n).hypgeom_u(m - 1, m + n)).rel_accuracy_bits() >= bits - 16:
-            return quick.log() + (m - 1) * log_n
+        # At high precision flint's integration is slow, and cannot be interrupted.
+        if bits < (1500 if terms < 10**5 else 4000):
+            quick = arb(n).hypgeom_u(m - 1, m + n)
+            if quick.rel_accuracy_bits() >= bits - 32:
+                return quick.log() + (m - 1) * log_n
+        if terms > MAX_TERMS:
+            raise TooLarge(
+                f"the sum needs about 10^{math.log10(terms):.0f} terms at this size and precision, and the limit is "
+                f"{MAX_TERMS}; take fewer digits or rounds, or see asymptotic()"
+            )
         top = arb(n + 1).lgamma()
         return log_concave_sum(
             lambda k: log_binomial(m - 2 + k, k) + top - arb(n - k + 1).lgamma() - k * log_n, 0, n
         ).log()
+
+
+def continuations(counts: list[int], m: int, left: int, exact: bool) -> Any:
+    """The sum of the best likelihoods of all the ways to add `left` draws to some positive counts: a fraction or a ball.
+
+    It is a coefficient of the product, over the symbols, of the series whose terms are (count + k)^(count + k) / k!.
+    """
+    n, size = left + sum(counts), left + 1
+    number = fmpz if exact else arb
+
+    def series(count: int) -> Any:
+        checkpoint("weighing the continuations")
+        terms, falling = [], number(1)
+        for k in range(left, -1, -1):
+            terms.append(number(count + k) ** (count + k) * falling)
+            falling *= max(k, 1)
+        return fmpq_poly(terms[::-1], falling) if exact else arb_poly(terms[::-1]) * (1 / falling)
+
+    def times(first: Any, second: Any) -> Any:
+        checkpoint("weighing the continuations")
+        return first.mul_low(second, size) if exact else (first * second).truncate(size)
+
+    factors = []
+    for count, symbols in (Counter(counts) + Counter({0: m - len(counts)})).items():
+        square = series(count)
+        while symbols > 2:
+            factors += [square] * (symbols % 2)
+            square, symbols = times(square, square), symbols // 2
+        factors += [square] * symbols
+    while len(factors) > 2:
+        factors.append(times(factors.pop(), factors.pop()))
+    if len(factors) == 1:
+        return fmpq(1) if exact else arb(1)
+    if not exact:
+        return sum(map(mul, factors[0].coeffs(), factors[1].coeffs()[::-1])) * arb.fac_ui(left) / arb(n) ** n
+    above = sum(map(mul, factors[0].numer().coeffs(), factors[1].numer().coeffs()[::-1]))
+    return fmpq(above * fmpz.fac_ui(left), factors[0].denom() * factors[1].denom() * fmpz(n) ** n)
 
 
 def _binary_sums(sizes: np.ndarray) -> Balls:

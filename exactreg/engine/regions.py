@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.engine.float_balls import Doubles, exp, log
+from exactreg.engine.float_balls import ARBS, DOUBLES, Doubles, exp, log
+from exactreg.numbers.value import Value
 
 Solve = Callable[[Any, Any], Any]
 
@@ -22,7 +23,6 @@ class Region:
     """All of space. Its barrier is a faint pull to the origin, which keeps the steps finite."""
 
     is_bounded = False
-    last_weight = 2.0**-24  # of the barrier, as a share of the tolerance
 
     def start(self, size: int) -> np.ndarray:
         return np.zeros(size)
@@ -46,7 +46,7 @@ class Region:
 class Cube(Region):
     """Every coordinate in [-1, 1]."""
 
-    is_bounded, last_weight = True, 1.0
+    is_bounded = True
 
     def barrier(self, points: np.ndarray) -> tuple[Any, Any, Any]:
         below, above = 1 + points, 1 - points
@@ -62,7 +62,7 @@ class Cube(Region):
 class Ball(Region):
     """Euclidean norm at most 1."""
 
-    is_bounded, last_weight = True, 1.0
+    is_bounded = True
 
     def barrier(self, points: np.ndarray) -> tuple[Any, Any, Any]:
         slack = 1 - (points * points).sum(1)
@@ -79,10 +79,44 @@ class Ball(Region):
         return exp(log(numbers.exactly(numbers.upper((sizes * sizes).sum(1) + floor))) / 2)
 
 
+class PositiveBall(Region):
+    """Non-negative coordinates whose s-th powers add up to at most 1, for a finite s >= 1."""
+
+    is_bounded = True
+
+    def __init__(self, s: Value) -> None:
+        self.s = s
+
+    def start(self, size: int) -> np.ndarray:
+        return np.full(size, 0.5 / size)
+
+    def barrier(self, points: np.ndarray) -> tuple[Any, Any, Any]:
+        numbers = DOUBLES if points.dtype == float else ARBS
+        s = numbers.mid(numbers.balls([self.s]))
+        powers = exp(log(points) * s)
+        slack = 1 - powers.sum(1)
+        pull = powers * s / (points * slack[:, None])
+        stiffness = pull[:, :, None] * pull[:, None, :] + _diagonals((pull * (s - 1) + 1 / points) / points)
+        return log(slack) + log(points).sum(1), 1 / points - pull, stiffness
+
+    def inside(self, points: np.ndarray, numbers: Doubles) -> tuple[Any, Any]:
+        balls = numbers.exactly(points)
+        return balls, numbers.upper(exp(log(balls) * numbers.balls([self.s])).sum(1)) <= 1
+
+    def support(self, directions: Any, numbers: Doubles) -> Any:
+        """The dual norm of the positive parts, by Hoelder's inequality."""
+        sizes = np.maximum(numbers.upper(directions), numbers.points([1.0]) * numbers.noise**4)
+        top = numbers.exactly(sizes.max(1))
+        if self.s == 1:
+            return top
+        dual = numbers.balls([self.s / (self.s - 1)])
+        return top * exp(log(exp(log(numbers.exactly(sizes) / top[:, None]) * dual).sum(1)) / dual)
+
+
 class Simplex(Region):
     """Weights that add up to 1."""
 
-    is_bounded, last_weight = True, 1.0
+    is_bounded = True
 
     def start(self, size: int) -> np.ndarray:
         weights = np.full(size, (2**50 // size) / 2**50)

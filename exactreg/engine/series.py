@@ -1,8 +1,8 @@
 """Long sums: exactly, by binary splitting, or as balls with a bound on the tails."""
 
 import math
-from collections.abc import Callable, Sequence
 from collections import Counter
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from flint import arb, ctx, fmpq, fmpz
@@ -10,6 +10,7 @@ from flint import arb, ctx, fmpq, fmpz
 from exactreg.numbers.value import Value
 from exactreg.resources import checkpoint, largest
 
+MAX_TERMS = 10**8  # of a sum that is taken term by term
 Ratio = Callable[[int], tuple[int, int]]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
-from exactreg.engine.series import log_binomial, log_concave_sum
+from exactreg.engine.series import MAX_TERMS, log_binomial, log_concave_sum
 from exactreg.errors import InvalidInput, TooLarge, Undefined
 from exactreg.families.expansions import length
 from exactreg.families.family import Family, Rounds, reserve_cover
@@ -18,7 +18,6 @@ from exactreg.problem.cells import read_real_probability
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint
 
-MAX_TERMS = 10**8
 _RATIONAL_BITS = 10**5  # of a term of an exact sum
 _IRRATIONAL_ROUNDS = 100
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -53,6 +54,9 @@ class Conditional(Family):
 
     def _identity(self) -> tuple[Any, ...]:
         return self.source, self.contexts
+
+    def _designs(self, horizon: int) -> Iterable[Rounds]:
+        return partitions(horizon, len(self.contexts))
 
     def _digits(self, rounds: int, parts: int, digits: int | None) -> int | None:
         if digits is None and rounds * (rounds + self.labels).bit_length() <= MAX_EXACT_BITS:
@@ -111,10 +115,23 @@ def conditional(source: Any, contexts: Any) -> Conditional:
     source = source if isinstance(source, Family) else multinomial(source)
     if source.has_contexts or isinstance(source, Markov):
         raise InvalidInput(f"the source of each context must be Bernoulli or multinomial, not {source.title}")
+    return Conditional(source, contexts_from(contexts))
+
+
+def contexts_from(contexts: Any) -> tuple[Any, ...]:
+    """From their number or their names."""
     if isinstance(contexts, str) or not np.iterable(contexts):
         count = read_count(contexts, "the number of contexts", least=1)
         reserve(100 * count, "the list of contexts")
-        return Conditional(source, read_contexts(None, count))
+        return read_contexts(None, count)
     if not (names := list(contexts)):
         raise InvalidInput(f"contexts is {brief(names)}, and at least one is needed")
-    return Conditional(source, read_contexts(names, len(names)))
+    return read_contexts(names, len(names))
+
+
+def partitions(horizon: int, contexts: int) -> Iterator[Rounds]:
+    """The designs on contexts that are alike."""
+    from sympy.utilities import iterables
+
+    for parts in iterables.partitions(horizon, contexts):
+        yield dict(enumerate(Counter(parts).elements()))

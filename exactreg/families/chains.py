@@ -99,7 +99,7 @@ class Markov(Family):
         import sympy
 
         if (self.labels, self.order) == (2, 1):
-            return sympy.log(length() / (2 * sympy.pi)) + sympy.log(8 * sympy.Catalan)
+            return sympy.log(length() / (2 * sympy.pi)) + sympy.log(4 * sympy.Catalan)
         return leading_term(self.states * (self.labels - 1))
 
 

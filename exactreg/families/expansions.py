@@ -23,7 +23,6 @@ def szpankowski(m: int, order: int) -> Any:
     """The sum is the integral of e^-t t^(m - 2) (1 + t/n)^n / (m - 2)! over t > 0. Put t = u sqrt(n), and expand."""
     import sympy
 
-
     if m == 1:
         return sympy.Integer(0)
     ring, u = sympy.ring("u", sympy.QQ)
@@ -41,8 +40,12 @@ def szpankowski(m: int, order: int) -> Any:
     for k in range(1, order + 1):
         logs.append(terms[k] - sum((j * logs[j] * terms[k - j] for j in range(1, k)), ring(0)) / k)
     n, (whole, less) = length(), (sympy.gamma(sympy.Rational(k, 2), evaluate=m < _LONG_GAMMA) for k in (m, m - 1))
-    constant = sympy.log(sympy.sqrt(sympy.pi) / whole) if m < _LONG_GAMMA else sympy.log(sympy.pi) / 2 - sympy.log(whole)
-    corrections = (part.as_expr(sympy.sqrt(2) * whole / less) * n ** sympy.Rational(-k, 2) for k, part in enumerate(logs))
+    constant = sympy.log(sympy.pi) / 2 - sympy.log(whole)
+    if m < _LONG_GAMMA:
+        constant = sympy.expand_log(sympy.log(sympy.sqrt(sympy.pi) / whole))
+    corrections = (
+        part.as_expr(sympy.sqrt(2) * whole / less) * n ** sympy.Rational(-k, 2) for k, part in enumerate(logs)
+    )
     return sympy.Rational(m - 1, 2) * sympy.log(n / 2) + constant + sympy.Add(*corrections)
 
 

@@ -6,14 +6,15 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
 
-from exactreg.errors import InvalidInput, brief
+from exactreg.engine.concave_sums import compositions
+from exactreg.errors import InvalidInput, TooLarge, brief
 from exactreg.families.nml import Nml, Runs, Tally, rounds_of, tally_of, with_round
-from exactreg.families.precision import logarithm_of, optional_digits
+from exactreg.families.precision import largest_of, logarithm_of, optional_digits
 from exactreg.families.results import FamilySolution, RegretBounds, Regrets, Witnessed
 from exactreg.numbers.reading import read_count, read_number
 from exactreg.numbers.value import DEFAULT_DIGITS, Value, read_digits
@@ -26,6 +27,7 @@ from exactreg.resources import checkpoint, reserve
 History = Iterable[tuple[Any, int]]
 Rounds = Mapping[int, int]  # how often each context comes, by position
 _ARRAY_DIGITS = 14
+MAX_DESIGNS = 10**5
 
 
 class Family(HasContexts, ABC):
@@ -70,6 +72,11 @@ class Family(HasContexts, ABC):
 
     def _log_best(self, seen: Tally, digits: int | None) -> Value:
         return self._completions(seen, {}, digits).log()
+
+    def _designs(self, horizon: int) -> Iterable[Rounds]:
+        """Designs among which the worst is."""
+        parts = compositions(horizon, len(self.contexts))
+        return ({position: count for position, count in enumerate(part) if count} for part in parts)
 
     def _quick_bounds(self, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Bounds on many regrets at once, however wide."""
@@ -183,17 +190,37 @@ class Family(HasContexts, ABC):
         if self.has_contexts:
             raise InvalidInput(
                 f"{self.title} has contexts, so its sequential regret is not its fixed-design regret, and is not "
-                "computed. Ask for fixed_design_regret on a design, which is a lower bound; or for "
+                "computed. Ask for fixed_design_regret or worst_design_regret, which are lower bounds, or for "
                 "regret_bounds(horizon, alpha), which encloses the sequential regret through discretize(alpha)"
             )
         return self.fixed_design_regret(n, digits=digits)
+
+    def worst_design_regret(self, horizon: int, *, digits: int | None = None) -> FamilySolution:
+        """The largest fixed-design regret, by trying every design. `.design` attains it, to the digits given.
+
+        >>> result = xr.families.conditional(2, contexts=2).worst_design_regret(4)
+        >>> print(result.value, result.design)
+        log(25/4) ((0, 2), (1, 2))
+
+        Equation (1.2).
+        """
+        if (rounds := read_count(horizon, "the horizon")) == 0 or not self.has_contexts:
+            return self.fixed_design_regret(rounds, digits=digits)
+        if len(designs := list(islice(self._designs(rounds), MAX_DESIGNS + 1))) > MAX_DESIGNS:
+            raise TooLarge(f"{self.title} has more than the limit of {MAX_DESIGNS} designs of {rounds} rounds")
+        results = []
+        for design in designs:
+            checkpoint("trying the designs", len(results), len(designs))
+            results.append(self.fixed_design_regret(design, digits=digits))
+        best = max(results, key=lambda result: float(result.value))
+        return FamilySolution(largest_of([result.value for result in results], digits), best.witness)
 
     def fixed_design_regrets(self, lengths: Any, *, digits: int = 12) -> Regrets:
         """The regrets at many lengths, as arrays `low` and `high`; numpy.asarray gives their midpoints.
 
         >>> regrets = xr.families.multinomial(10).fixed_design_regrets(range(1, 1001))
         >>> regrets[9].decimal(12), bool((regrets.high - regrets.low).max() < 1e-12)
-        ('7.59529652891', True)
+        ('7.59529653117', True)
         """
         if (digits := read_digits(digits)) > _ARRAY_DIGITS:
             raise InvalidInput(f"an array holds at most {_ARRAY_DIGITS} digits; ask fixed_design_regret for more")
@@ -285,10 +312,9 @@ class Family(HasContexts, ABC):
 
     def describe(self) -> str:
         count = len(getattr(self, "contexts", ()))
-        contexts = f"{count} context{'s' * (count > 1)}" if count else "a new context each round"
-        return f"infinite, {contexts if self.has_contexts else 'no contexts'}, {self.labels} label" + "s" * (
-            self.labels > 1
-        )
+        contexts = f"{count} context{'s' * (count > 1)}" if count else "infinitely many contexts"
+        labels = f"{self.labels} label{'s' * (self.labels > 1)}"
+        return f"infinite, {contexts if self.has_contexts else 'no contexts'}, {labels}"
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: part for name, part in sorted(vars(self).items()) if name != "_positions"}

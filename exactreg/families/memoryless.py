@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq, fmpq_poly, fmpz
+from flint import arb, fmpq, fmpz
 
 from exactreg.engine import multinomial_sums as sums
 from exactreg.engine.concave_sums import compositions
@@ -19,10 +19,11 @@ from exactreg.families.precision import enclosed
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import MAX_EXACT_BITS, Value
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.resources import checkpoint, reserve
+from exactreg.resources import reserve
 
 _CHEAPLY_EXACT = 64  # up to this length a fraction costs less than an enclosure
-MAX_PREDICTED = 3000
+_EXACTLY_PREDICTED = 1000
+MAX_PREDICTED = 10**5
 
 
 def stays_exact(n: int, digits: int | None, m: int = 1) -> bool:
@@ -55,7 +56,7 @@ def best_frequencies(seen: Tally) -> Value:
 
 def grid_on_simplex(parts: int, steps: int, cells: int) -> list[tuple[Fraction, ...]]:
     reserve_cover(math.comb(steps + parts - 1, parts - 1), parts + cells)
-    return [tuple(Fraction(count, steps) for count in counts) for counts in compositions(steps, parts)]
+    return [tuple(Fraction(count, steps) for count in counts) for counts in compositions(steps, parts)][::-1]
 
 
 class Multinomial(Family):
@@ -68,7 +69,7 @@ class Multinomial(Family):
     def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
         left = rounds.get(0, 0)
         if seen:
-            return self._after(seen, left) if left else best_frequencies(seen)
+            return self._after(seen, left, digits) if left else best_frequencies(seen)
         if self.labels == 1 or stays_exact(left, digits, self.labels):
             return Value(sums.exact_sum(left, self.labels))
         # The logarithm is below n + m times a modest factor, and its whole part takes digits too.
@@ -81,24 +82,16 @@ class Multinomial(Family):
             return Value(sums.exact_sum(n, self.labels)).log()
         return enclosed(lambda: sums.log_sum(n, self.labels), digits)
 
-    def _after(self, seen: Tally, left: int) -> Value:
-        """A coefficient of the product, over the symbols, of the series with terms (count + k)^(count + k) / k!."""
+    def _after(self, seen: Tally, left: int, digits: int | None) -> Value:
         if left > MAX_PREDICTED:
             raise TooLarge(
                 f"the predictor has {left} rounds to go, and the limit is {MAX_PREDICTED}; code_length has no limit"
             )
-        counts = Counter(count for _, count in seen)
-        n = left + sum(count for _, count in seen)
-        counts[0] = self.labels - len(seen)
-        product = fmpq_poly([1])
-        for count, times in (+counts).items():
-            checkpoint("weighing the continuations")
-            numerators, falling = [], fmpz(1)
-            for k in range(left, -1, -1):
-                numerators.append(fmpz(count + k) ** (count + k) * falling)
-                falling *= max(k, 1)
-            product = product.mul_low(fmpq_poly(numerators[::-1], falling).pow_trunc(times, left + 1), left + 1)
-        return Value(product[left] * fmpq(fmpz.fac_ui(left), fmpz(n) ** n))
+        counts = [count for _, count in seen]
+        n = left + sum(counts)
+        if n <= (_CHEAPLY_EXACT if digits else _EXACTLY_PREDICTED):
+            return Value(sums.continuations(counts, self.labels, left, exact=True))
+        return enclosed(lambda: sums.continuations(counts, self.labels, left, exact=False), digits, n * self.labels)
 
     def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
         reserve(200 * self.labels, "a prediction for each symbol")

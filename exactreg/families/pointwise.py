@@ -2,29 +2,32 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from flint import arb, ctx, fmpz
 
+from exactreg.engine.concave import coin
+from exactreg.engine.concave_sums import Block, Likelihood, block_of
+from exactreg.engine.regions import PositiveBall
 from exactreg.engine.series import log_binomial, log_concave_sum
 from exactreg.errors import InvalidInput, brief
-from exactreg.families.bernoulli_interval import grid_on_interval, read_exact_probability
-from exactreg.families.blocks import all_choices
+from exactreg.families.bernoulli_interval import bernoulli, grid_on_interval, read_exact_probability
+from exactreg.families.blocks import Conditional, all_choices, contexts_from, partitions
 from exactreg.families.expansions import length
 from exactreg.families.family import Family, History, Rounds, reserve_cover
-from exactreg.families.nml import Runs, Tally, tally_of
-from exactreg.families.precision import enclosed
+from exactreg.families.nml import Runs, Tally, rounds_of, tally_of
+from exactreg.families.precision import CONVEX_DEFAULT, enclosed
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import formula_in
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.learner import read_label
-from exactreg.resources import checkpoint
+from exactreg.resources import checkpoint, reserve
 
 _EXACT_RATIONAL, _EXACT_IRRATIONAL = 1000, 100  # lengths of the norm ball's sum
+FRESH = -1  # the position of all the contexts that come only once
 HALF = Value(Fraction(1, 2))
 
 
@@ -42,61 +45,106 @@ def read_real(number: Any, what: str) -> Value:
     return value
 
 
-class OnDistinctContexts(Family):
-    """Its contexts are all the whole numbers, and alike. A length n is the design of n distinct ones."""
+class _Unlisted(InvalidInput, AttributeError):
+    """Asking for the list of contexts of a family that has none."""
+
+
+class Pointwise(Family):
+    """Its contexts are alike. Unless they are listed they are all the whole numbers. A length n is n distinct ones."""
 
     labels, has_contexts = 2, True
 
-    def position(self, context: Any) -> int:
-        return read_count(context, f"a context of {self.title}")
+    def __init__(self, name: str, parameter: Value | None, contexts: Any) -> None:
+        self.listed = None if contexts is None else contexts_from(contexts)
+        shown = [str(parameter)] * (parameter is not None) + [f"contexts={len(self.listed or ())}"] * bool(self.listed)
+        self.title = f"{name}({', '.join(shown)})"
 
-    def _require_distinct(self, counts: Mapping[int, int]) -> None:
-        if repeated := [context for context, count in counts.items() if count > 1]:
-            raise InvalidInput(
-                f"{self.title} is solved on distinct contexts only, and {repeated[0]} comes again; see discretize"
-            )
+    @property
+    def contexts(self) -> tuple[Any, ...]:  # type: ignore[override]
+        if self.listed is None:
+            raise _Unlisted(f"{self.title} has infinitely many contexts; make it with contexts= to have so many")
+        return self.listed
+
+    def position(self, context: Any) -> int:
+        return super().position(context) if self.listed else read_count(context, f"a context of {self.title}")
 
     def _runs(self, n: Any) -> Runs:
-        if isinstance(n, Mapping):
-            counts = Counter({self.position(x): read_count(k, f"the count of {brief(x)}") for x, k in n.items()})
-        elif np.iterable(n) and not isinstance(n, str):
-            counts = Counter(map(self.position, n))
-        else:
-            size = read_count(n, "the length n")
-            return ((0, size),) * (size > 0)
-        self._require_distinct(counts)
-        return self._runs(counts.total())
-
-    def statistic(self, history: History) -> Tally:
-        rounds = list(history)
-        self._require_distinct(Counter(self.position(x) for x, _ in rounds))
-        return tally_of(Counter((0, read_label(y, 2)) for _, y in rounds))
+        if np.iterable(n) and not isinstance(n, str):
+            return super()._runs(n)
+        size = read_count(n, "the length n")
+        if not self.listed:
+            return ((FRESH, size),) * (size > 0)
+        if size > len(self.listed):
+            raise InvalidInput(f"{self.title} has fewer than {size} contexts, so it needs a design and not a length")
+        return super()._runs(range(size))
 
     def _history(self, sequence: Any, design: Any) -> History:
-        return enumerate(label for _, label in super()._history(sequence, design))
+        return ((t if x == FRESH else x, y) for t, (x, y) in enumerate(super()._history(sequence, design)))
 
-    def _points(self, contexts: Any) -> int:
-        if contexts is None:
+    def _rows_of_counts(self, counts: Any) -> Iterable[tuple[int, Any]]:
+        return super()._rows_of_counts(counts) if self.listed else [(FRESH, counts)]
+
+    def _designs(self, horizon: int) -> Iterable[Rounds]:
+        return partitions(horizon, len(self.listed) if self.listed else horizon)
+
+    def _pooled(self, seen: Tally, rounds: Rounds) -> tuple[Tally, Rounds]:
+        """The same, with every context that comes only once at the position FRESH."""
+        visits = Counter(rounds) + rounds_of(self._design_of(seen))
+        place = {x: FRESH if count == 1 else x for x, count in visits.items()}
+        cells: Counter[tuple[int, int]] = Counter()
+        for (x, label), count in seen:
+            cells[place[x], label] += count
+        return tally_of(cells), rounds_of(tuple((place[x], count) for x, count in rounds.items() if count))
+
+    def _points(self, contexts: Any) -> tuple[Any, ...]:
+        if contexts is None and not self.listed:
             raise InvalidInput(f"say on how many contexts to discretize {self.title}, as in discretize(alpha, 3)")
-        return read_count(contexts, "the number of contexts", least=1)
+        return self.contexts if contexts is None else contexts_from(contexts)
 
     def _cover_for(self, horizon: int, alpha: Any, contexts: int | None) -> FiniteClass:
         # The contexts are alike, so an adversary gains nothing from having more of them than rounds.
-        return self.discretize(alpha, max(1, horizon) if contexts is None else contexts)
+        return self.discretize(alpha, max(1, horizon) if contexts is None and not self.listed else contexts)
 
 
-class NormBall(OnDistinctContexts):
-    def __init__(self, s: Value) -> None:
-        self.s, self.title = s, f"norm_ball({s})"
+def _all_fresh(seen: Tally, rounds: Rounds) -> bool:
+    return {*rounds, *(x for (x, _), _ in seen)} <= {FRESH}
+
+
+class NormBall(Pointwise):
+    default_digits = CONVEX_DEFAULT
+
+    def __init__(self, s: Value, contexts: Any) -> None:
+        super().__init__("norm_ball", s, contexts)
+        self.s = s
 
     def _identity(self) -> tuple[Any, ...]:
-        return (self.s,)
+        return self.s, self.listed
 
     def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
-        """The best member spreads itself evenly over the k ones, which gives them the likelihood k^(-k/s)."""
-        ones, left, power = dict(seen).get((0, 1), 0), rounds.get(0, 0), 1 / self.s
         if self.s.is_infinite:
-            return Value(2) ** left
+            return Band(HALF, None)._completions(seen, rounds, digits)
+        seen, rounds = self._pooled(seen, rounds)
+        ones, left = dict(seen).get((FRESH, 1), 0), rounds.get(FRESH, 0)
+        if _all_fresh(seen, rounds):
+            return self._on_distinct(ones, left, digits)
+        # A column for each context that repeats, then one for each other that may have label 1.
+        repeated = sorted({*rounds, *(x for (x, _), _ in seen)} - {FRESH})
+        size, column = len(repeated) + ones + left, {x: place for place, x in enumerate(repeated)}
+        reserve(1000 * size * size, "the best member on a design with repeats", "take fewer distinct contexts")
+        counts = np.zeros((size, 2), np.int64)
+        counts[len(repeated) : size - left, 1] = 1
+        for (x, label), count in seen:
+            if x != FRESH:
+                counts[column[x], label] = count
+        blocks = [block_of([2 * column[x], 2 * column[x] + 1], rounds[x]) for x in repeated]
+        cells, ways = list(range(2 * (size - left) + 1, 2 * size, 2)), [math.comb(left, k) for k in range(left + 1)]
+        blocks.append(Block(cells, np.tri(left + 1, left, -1, np.int64), ways))
+        likelihood = Likelihood(coin, PositiveBall(self.s), np.eye(size, dtype=object))
+        return Value.within(likelihood.total(blocks, counts.ravel(), digits or CONVEX_DEFAULT))
+
+    def _on_distinct(self, ones: int, left: int, digits: int | None) -> Value:
+        """The best member spreads itself evenly over the k ones, which gives them the likelihood k^(-k/s)."""
+        power = 1 / self.s
         if left <= (8 if digits else _EXACT_RATIONAL if power.fmpq == 1 else _EXACT_IRRATIONAL):
             return Value.sum(
                 Value(fmpz.bin_uiui(left, k - ones)) * Value(k) ** (-k * power) for k in range(ones, ones + left + 1)
@@ -108,12 +156,16 @@ class NormBall(OnDistinctContexts):
         return enclosed(lambda: log_concave_sum(log_term, 0, left), digits, left)
 
     def _log_best(self, seen: Tally, digits: int | None) -> Value:
-        ones = dict(seen).get((0, 1), 0)
-        return super()._log_best(seen, digits) if ones < 1000 else -ones / self.s * Value(ones).log()
+        seen, _ = self._pooled(seen, {})
+        ones = dict(seen).get((FRESH, 1), 0)
+        if ones > _EXACT_RATIONAL and _all_fresh(seen, {}):
+            return -ones / self.s * Value(ones).log()
+        return super()._log_best(seen, digits)
 
     def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
         # Rounding down stays in the ball.
-        points, steps = self._points(n), math.ceil(1 / alpha)
+        contexts, steps = self._points(n), math.ceil(1 / alpha)
+        points = len(contexts)
         reserve_cover(steps, points)
         cells = [Fraction(step, steps) for step in range(steps + 1)]
         sizes = [Value(0) if self.s.is_infinite else Value(cell) ** self.s for cell in cells]
@@ -125,7 +177,7 @@ class NormBall(OnDistinctContexts):
                 reserve_cover(len(longer), points)
                 longer += [((*row, code), total) for code, size in enumerate(sizes) if (total := used + size) <= 1]
             rows = longer
-        return FiniteClass.from_codes(cells, np.array([row for row, _ in rows]))
+        return FiniteClass.from_codes(cells, np.array([row for row, _ in rows]), contexts)
 
     def asymptotic(self) -> Any:
         """The leading term, which is the exponent of the sum's largest term: its ratio to the regret tends to 1."""
@@ -137,37 +189,46 @@ class NormBall(OnDistinctContexts):
         return (s + 1) / s * sympy.exp(-1 / (s + 1)) * length() ** (s / (s + 1))
 
 
-class Band(OnDistinctContexts):
-    def __init__(self, radius: Value | None) -> None:
-        self.radius, self.title = radius, f"band({'' if radius is None else radius})"
+class Band(Pointwise):
+    def __init__(self, radius: Value | None, contexts: Any) -> None:
+        super().__init__("band", radius, contexts)
+        self.radius = radius
 
     def _identity(self) -> tuple[Any, ...]:
-        return (self.radius,)
+        return self.radius, self.listed
 
     def _radius(self, n: int) -> Value:
         return (1 / Value(max(n, 1)).sqrt() if self.radius is None else self.radius).minimum(HALF)
 
+    def _parts(self, seen: Tally, rounds: Rounds) -> tuple[Value, int, int, Conditional, Tally, Rounds]:
+        """The best likelihood of a fresh context, how many are seen and to come, and the coins of the others."""
+        seen, rounds = self._pooled(seen, rounds)
+        radius = self._radius(sum(count for _, count in seen) + sum(rounds.values()))
+        repeated = tuple(entry for entry in seen if entry[0][0] != FRESH)
+        done, later = sum(count for (x, _), count in seen if x == FRESH), dict(rounds)
+        coins = Conditional(bernoulli(HALF - radius, HALF + radius), ())
+        return HALF + radius, done, later.pop(FRESH, 0), coins, repeated, later
+
     def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
-        done, left = sum(count for _, count in seen), rounds.get(0, 0)
-        best = HALF + self._radius(done + left)
-        return best**done * (2 * best) ** left
+        best, done, left, coins, repeated, later = self._parts(seen, rounds)
+        return best**done * (2 * best) ** left * coins._completions(repeated, later, digits)
 
     def _regret(self, rounds: Rounds, digits: int | None) -> Value:
-        n = rounds.get(0, 0)
-        return n * (1 + 2 * self._radius(n)).log()
+        best, _, left, coins, _, later = self._parts((), rounds)
+        return left * (2 * best).log() + coins._regret(later, digits)
 
     def _log_best(self, seen: Tally, digits: int | None) -> Value:
-        n = sum(count for _, count in seen)
-        return n * (HALF + self._radius(n)).log()
+        best, done, _, coins, repeated, _ = self._parts(seen, {})
+        return done * best.log() + coins._log_best(repeated, digits)
 
     def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
         points = self._points(n)
-        radius = self._radius(points)
+        radius = self._radius(len(points))
         column = FiniteClass([[cell] for cell in grid_on_interval(HALF - radius, HALF + radius, alpha)])
-        return all_choices(column, tuple(range(points)))
+        return all_choices(column, points)
 
     def _cover_for(self, horizon: int, alpha: Any, contexts: int | None) -> FiniteClass:
-        return OnDistinctContexts._cover_for(Band(self._radius(horizon)), horizon, alpha, contexts)
+        return Pointwise._cover_for(Band(self._radius(horizon), self.listed), horizon, alpha, contexts)
 
     def asymptotic(self) -> Any:
         """The regret itself; for the band that narrows, from n = 4 on, and it is 2 sqrt(n) - 2 + O(1/sqrt(n))."""
@@ -177,8 +238,10 @@ class Band(OnDistinctContexts):
         return n * sympy.log(1 + 2 * (1 / sympy.sqrt(n) if self.radius is None else self._radius(1).exact))
 
 
-def norm_ball(s: Any) -> NormBall:
-    """All predictions p_1, p_2, ... on distinct contexts whose s-th powers add up to at most 1, for s >= 1.
+def norm_ball(s: Any, contexts: Any = None) -> NormBall:
+    """All predictions p_0, p_1, ..., one for each context, whose s-th powers add up to at most 1, for s >= 1.
+
+    A length n stands for n distinct contexts. There are infinitely many, unless `contexts` gives their number or names.
 
     >>> print(xr.families.norm_ball(1).shtarkov_sum(3).value)
     517/108
@@ -187,15 +250,17 @@ def norm_ball(s: Any) -> NormBall:
     """
     if (power := read_real(s, "s")) < 1:
         raise InvalidInput(f"s must be at least 1, not {power}")
-    return NormBall(power)
+    return NormBall(power, contexts)
 
 
-def band(radius: Any = None) -> Band:
-    """All predictions within a radius of 1/2, on distinct contexts. Without a radius, it is 1/sqrt(n) at length n.
+def band(radius: Any = None, contexts: Any = None) -> Band:
+    """All predictions within a radius of 1/2, on each context. Without a radius, it is 1/sqrt(n) in a game of n rounds.
+
+    Lengths and `contexts` are as for `norm_ball`.
 
     >>> print(xr.families.band().shtarkov_sum(9).value)
     1953125/19683
 
     Example 7.8.
     """
-    return Band(None if radius is None else read_exact_probability(radius, "the radius"))
+    return Band(None if radius is None else read_exact_probability(radius, "the radius"), contexts)

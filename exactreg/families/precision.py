@@ -34,3 +34,11 @@ def logarithm_of(compute: Callable[[int | None], Value], digits: int | None, def
             break
         value = compute(wanted + extra).log()
     return value
+
+
+def largest_of(values: list[Value], digits: int | None) -> Value:
+    """The maximum: exact if they all are, and otherwise an enclosure, since ties cannot be told."""
+    if all(value.is_exact for value in values):
+        return max(values)
+    lows, highs = zip(*(value.bounds((digits or SPARE_DEFAULT) + 5) for value in values))
+    return Value.between(max(lows), max(highs))

@@ -45,10 +45,10 @@ class Logistic(Family):
     def _likelihood(self, points: list[tuple[Fraction, ...]]) -> Likelihood | None:
         """On some distinct feature vectors, with the weights scaled to a unit region; None if they cannot matter."""
         matrix = np.array(points, object)
-        if self.radius == 0 or not (basis := independent_columns(matrix)):
+        if self.radius == 0 or not matrix.any():
             return None
         if self.radius is None:
-            return Likelihood(logit, regions.Region(), matrix[:, basis] / abs(matrix[:, basis]).max(0))
+            return Likelihood(logit, regions.Region(), _orthogonal_columns(matrix))
         matrix = np.frompyfunc(self.radius.__mul__, 1, 1)(matrix)
         if self.norm == 1:  # the mixtures of the ball's corners
             return Likelihood(logit, regions.Simplex(), np.hstack([matrix, -matrix]))
@@ -105,7 +105,10 @@ class Logistic(Family):
             x = sympy.Matrix(self.features[row])
             information += share * bends[row] * x * x.T
         determinant = sympy.expand(information.det(method="berkowitz")).xreplace(
-            {bend: (2 * sympy.cosh(sympy.Matrix(self.features[row]).dot(weights) / 2)) ** -2 for row, bend in bends.items()}
+            {
+                bend: (2 * sympy.cosh(sympy.Matrix(self.features[row]).dot(weights) / 2)) ** -2
+                for row, bend in bends.items()
+            }
         )
         limits = []
         for place, weight in enumerate(weights):
@@ -116,6 +119,18 @@ class Logistic(Family):
             limits.append((weight, -reach, reach))
         volume = sympy.Integral(sympy.sqrt(determinant), *limits)
         return sympy.Rational(size, 2) * sympy.log(length() / (2 * sympy.pi)) + sympy.log(volume, evaluate=False)
+
+
+def _orthogonal_columns(matrix: np.ndarray) -> np.ndarray:
+    """Free weights reach the same predictions from any basis of the columns, and this one is well conditioned."""
+    basis: list[np.ndarray] = []
+    for column in matrix.T:
+        checkpoint("choosing a basis of the features")
+        for earlier in basis:
+            column = column - earlier * (column @ earlier / (earlier @ earlier))
+        if column.any():
+            basis.append(column / abs(column).max())
+    return np.array(basis).T
 
 
 def _by_statistic(blocks: list[Block], points: list[tuple[Fraction, ...]]) -> list[Block]:
@@ -141,7 +156,9 @@ def _read_features(features: Any, intercept: bool) -> Features:
     rows = [[row] if isinstance(row, str) or not np.iterable(row) else list(row) for row in given]
     for place, row in enumerate(rows):
         if len(row) != len(rows[0]):
-            raise InvalidInput(f"the features have unequal lengths: row 0 has {len(rows[0])}, row {place} has {len(row)}")
+            raise InvalidInput(
+                f"the features have unequal lengths: row 0 has {len(rows[0])}, row {place} has {len(row)}"
+            )
     if not (rows[0] or intercept):
         raise InvalidInput("the rows of the features are empty")
     return tuple(

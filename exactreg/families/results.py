@@ -45,13 +45,13 @@ class Witnessed(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Redundancy(Result):
-    """The witness is the least favourable prior: a probability for each hypothesis, which proves the lower end."""
+    """The witness is the least favourable prior: a weight for each hypothesis, or for each of some biases."""
 
     value: Value
-    witness: tuple[Fraction, ...]
+    witness: tuple[Fraction, ...] | dict[Value, Fraction]
 
     @property
-    def prior(self) -> tuple[Fraction, ...]:
+    def prior(self) -> Any:
         return self.witness
 
 

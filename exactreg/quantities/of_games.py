@@ -8,6 +8,7 @@ from exactreg.games.rademacher import rademacher_complexity, sequential_rademach
 from exactreg.games.regret import fixed_design_regret, minimax_regret
 from exactreg.games.shtarkov import contextual_shtarkov_sum, shtarkov_sum
 from exactreg.games.worst_design import worst_design_regret
+from exactreg.quantities import of_families
 from exactreg.quantities.quantity import Quantity
 
 
@@ -31,7 +32,7 @@ def _forced(name: str, source: str, build: Any) -> Quantity:
     return Quantity(name, latex, f"what the adversary of {source} forces", compute, ("T", "loss"))
 
 
-QUANTITIES = (
+_OF_CLASSES = (
     Quantity("regret", r"\mathrm{reg}_T", "the minimax regret of the sequential game", _regret, ("T", "loss")),
     Quantity(
         "fixed_design_regret",
@@ -76,3 +77,4 @@ QUANTITIES = (
     _forced("forced_by_blocks", "Theorem 6.4", blocks),
     _forced("forced_by_signs", "Theorem 6.7", random_signs),
 )
+QUANTITIES = tuple(map(of_families.extended, _OF_CLASSES))

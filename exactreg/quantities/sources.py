@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from exactreg.errors import InvalidInput, brief
+from exactreg.errors import InvalidInput, brief, unknown
+from exactreg.families import mixtures
+from exactreg.families.entries import FAMILIES, families_named
 from exactreg.numbers.reading import read_count
-from exactreg.problem.classes.entries import classes_named, is_entry
+from exactreg.problem.classes.entries import CATALOGUE, classes_named, is_entry
 from exactreg.problem.files import read_class
 from exactreg.problem.grids import read_grid, with_decimal_point
 from exactreg.problem.layout import find_table
@@ -17,7 +19,15 @@ from exactreg.problem.storage import about_file, read_json
 
 
 def classes_from(text: str | os.PathLike[str], layout: dict[str, Any] | None = None) -> Sequence[Any]:
-    """The classes of a catalogue entry, or the one in a file; `layout` holds options of `read_class`."""
+    """The classes or families of an entry, or the class in a file; `layout` holds options of `read_class`."""
+    if isinstance(text, str) and not os.path.exists(text):
+        name, _, rest = text.partition(":")
+        if name == "mixtures" and rest:
+            return list(map(mixtures, classes_from(os.path.expanduser(rest), layout)))
+        if name in FAMILIES:
+            return families_named(text, layout or {})
+        if is_entry(text) and name not in CATALOGUE:
+            raise unknown("class", name, [*CATALOGUE, *FAMILIES])
     return classes_named(text) if isinstance(text, str) and is_entry(text) else [read_class(text, **(layout or {}))]
 
 
@@ -34,7 +44,7 @@ def loss_from(text: str) -> LossFunction:
 def design_from(text: str, hypotheses: Any) -> list[int] | dict[int, int]:
     """From "0,1,1" or "dry,wet", or from counts such as "dry=10,wet=5"."""
     words = [word.strip() for word in text.split(",")] if text.strip() else []
-    if not any("=" in word and word not in hypotheses.contexts for word in words):
+    if not any("=" in word and word not in getattr(hypotheses, "contexts", ()) for word in words):
         return [_position(word, hypotheses) for word in words]
     counts: dict[int, int] = {}
     for word in words:
@@ -48,6 +58,8 @@ def design_from(text: str, hypotheses: Any) -> list[int] | dict[int, int]:
 
 def _position(word: str, hypotheses: Any) -> int:
     """A word is a name or a position; name:WORD and at:WORD say which."""
+    if not hasattr(hypotheses, "contexts"):
+        return hypotheses.position(word)
     kind, _, rest = word.partition(":")
     if word not in hypotheses.contexts and kind in ("name", "at"):
         return hypotheses.position(rest if kind == "name" else read_count(rest, "a position"))

@@ -1,0 +1,99 @@
+"""The quantities of infinite families, and those of source coding."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from exactreg.errors import InvalidInput, Undefined
+from exactreg.families import Family
+from exactreg.families.expansions import length
+from exactreg.families.redundancy import average_regret, minimax_redundancy
+from exactreg.numbers.value import Value
+from exactreg.problem.losses import LOG
+from exactreg.quantities.quantity import Misuse, Quantity
+
+
+def require_log_loss(family: Family, loss: Any) -> None:
+    if loss != LOG:
+        raise InvalidInput(f'{family.title} is solved under the loss "log" only; for others, discretize it')
+
+
+def _design(i: Any) -> Any:
+    """A family's design is the horizon, as a length, unless one is given."""
+    if not isinstance(i.hypotheses, Family):
+        return i.design
+    if i.point.design is None:
+        if i.horizon is None:
+            raise Misuse("a family needs horizons= or a design (on the command line, --horizons or --design)")
+        return i.horizon
+    if i.hypotheses.has_contexts:
+        return i.design
+    return sum(i.design.values()) if isinstance(i.design, Mapping) else len(i.design)
+
+
+_GAMES: dict[str, Callable[[Any], Any]] = {
+    "regret": lambda i: i.hypotheses.regret(i.horizon, digits=i.digits),
+    "contextual_shtarkov": lambda i: i.hypotheses.regret(i.horizon, digits=i.digits).value.exp(),
+    "fixed_design_regret": lambda i: i.hypotheses.fixed_design_regret(_design(i), digits=i.digits),
+    "shtarkov": lambda i: i.hypotheses.shtarkov_sum(_design(i), digits=i.digits),
+    "worst_design_regret": lambda i: i.hypotheses.worst_design_regret(i.horizon, digits=i.digits),
+    "worst_design_shtarkov": lambda i: i.hypotheses.worst_design_regret(i.horizon, digits=i.digits).value.exp(),
+}
+
+
+def extended(quantity: Quantity) -> Quantity:
+    """A game's quantity, which for a family is computed by the family."""
+
+    def compute(i: Any) -> Any:
+        if not isinstance(i.hypotheses, Family):
+            return quantity.compute(i)
+        if "loss" in quantity.needs:
+            require_log_loss(i.hypotheses, i.loss)
+        return _GAMES[quantity.name](i)
+
+    return replace(quantity, compute=compute) if quantity.name in _GAMES else quantity
+
+
+def _family(i: Any) -> Family:
+    if not isinstance(i.hypotheses, Family):
+        raise Undefined("this is a quantity of infinite families, and the class is finite")
+    return i.hypotheses
+
+
+def _asymptotic(i: Any) -> Value:
+    return Value(_family(i).asymptotic().subs(length(), i.horizon))
+
+
+QUANTITIES = (
+    Quantity(
+        "minimax_redundancy",
+        r"\bar{R}_T(x^T)",
+        "the average-case minimax redundancy on the design: the capacity",
+        lambda i: minimax_redundancy(i.hypotheses, _design(i), digits=i.digits),
+        ("design",),
+    ),
+    Quantity(
+        "average_regret",
+        r"\bar{r}_T(x^T)",
+        "the minimax mean regret on the design, with labels drawn from a hypothesis",
+        lambda i: average_regret(i.hypotheses, _design(i), digits=i.digits),
+        ("design",),
+    ),
+    Quantity("asymptotic_regret", r"\widetilde{\mathrm{reg}}_T", "a family's expansion at T", _asymptotic, ("T",)),
+    Quantity(
+        "discretized_regret",
+        r"\underline{\mathrm{reg}}_T",
+        "the sequential log-loss regret of a family's finite alpha-cover: a lower bound on its own",
+        lambda i, alpha: _family(i).regret_bounds(i.horizon, alpha, digits=i.digits).lower,
+        ("T",),
+        ("alpha",),
+    ),
+    Quantity(
+        "covering_bound",
+        r"\overline{\mathrm{reg}}_T",
+        "the upper bound of Theorem 5.3 on a family's sequential log-loss regret",
+        lambda i, alpha: _family(i).covering_bound(i.horizon, alpha),
+        ("T",),
+        ("alpha",),
+    ),
+)
