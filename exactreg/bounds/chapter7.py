@@ -21,6 +21,15 @@ BOUNDS = (
         losses=("log", "absolute"),
     ),
     Bound(
+        "average_below_worst_case_regret",
+        "Equation 7.2",
+        "upper",
+        "expected_worst_case_regret",
+        "Expected regret against a hypothesis that is fixed before the contexts are drawn",
+        quantity="expected_average_case_regret",
+        losses=("absolute", "log"),
+    ),
+    Bound(
         "sparse_functions_regret",
         "Example 7.1",
         "lower",

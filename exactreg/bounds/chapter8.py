@@ -12,6 +12,8 @@ _LOG_LOSS = "Expected worst-case regret under log loss"
 _COVER = "The class has an exact stochastic sequential cover of at most G functions at confidence 1/T."
 _SPREAD = "2*vc*log(T) + log(T^2/beta)"
 _LOGS_POSITIVE = ("vc >= 1", "T >= 3", "beta <= 1/3")
+# A class covers itself, and at T = 1 a confidence of 1/T lets any one function do.
+_G = {"G": "size^min(T - 1, 1)"}
 
 BOUNDS = (
     Bound("mixture_smoothness", "Proposition 8.1", "lower", "1/K", "Smoothness of each of K laws against their mean"),
@@ -150,6 +152,7 @@ BOUNDS = (
         "Expected worst-case regret of some class of VC dimension d",
         needs=("d >= 1", "8*K*d*log(2*K*d) <= T"),
         assumptions=_CHANGING,
+        quantity="forced_by_changes(K, d)",
         losses=("absolute",),
         classes="binary",
     ),
@@ -184,6 +187,8 @@ BOUNDS = (
         "(1 + 1/T)*log(G + 1) + 1",
         _LOG_LOSS,
         assumptions=_COVER,
+        quantity="expected_worst_case_regret",
+        bindings=_G,
         losses=_LOG,
         classes="binary",
         misprint=Misprint(
@@ -200,6 +205,9 @@ BOUNDS = (
         "sqrt(T/2*log(G)) + 1",
         "Expected worst-case regret under a convex loss with values in [0, 1]",
         assumptions=_COVER,
+        quantity="expected_worst_case_regret",
+        bindings=_G,
+        losses=("absolute", "square"),
         classes="binary",
     ),
     Bound(

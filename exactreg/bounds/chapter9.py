@@ -154,6 +154,10 @@ BOUNDS = (
         needs=("N >= T - 1",),
         assumptions=_SIDE,
         note="The proof drops the factor 2.",
+        # A learner that knows the i.i.d. law can draw the side sample itself, so the minimax value obeys the bound.
+        quantity="oblivious_regret",
         losses=("absolute",),
+        classes="two-label",
+        bindings={"N": "T"},
     ),
 )

@@ -33,13 +33,17 @@ def study_options(command: Command) -> Command:
         help="A parameter, such as alpha=1/4,1/2 or d=1..3. Repeatable.",
     )
     @click.option("--design", help="For the fixed-design quantities: 0,1,1, or counts such as '0={T}'.")
+    @click.option(
+        "--process", help="How contexts are drawn: uniform, iid:1/2,1/2, ...; see `exactreg expected --help`."
+    )
+    @click.option("--kernel", help="The noise on the labels, such as massart:1/5 or 'massart:{eta}', or a JSON file.")
     @click.option("--cache/--no-cache", default=True, help="Keep finished work on disk.  [default: cache]")
     @click.option("--cluster", metavar="ADDRESS", help="Run on the dask cluster with this scheduler.")
     @file_options
     @wraps(command)
     def gathered(
         classes: tuple[str, ...], horizons: str | None, loss: str | None, settings: tuple[str, ...], design: str | None,
-        layout: dict[str, Any], **options: Any,
+        process: str | None, kernel: str | None, layout: dict[str, Any], **options: Any,
     ) -> None:  # fmt: skip
         parameters = {}
         for setting in settings:
@@ -47,7 +51,9 @@ def study_options(command: Command) -> Command:
             if not sign or name in parameters:
                 raise InvalidInput(f"give each parameter once, as NAME=VALUES, unlike in {brief(setting)}")
             parameters[name] = values
-        study = Study(list(classes) or None, horizons, parameters, loss and loss_from(loss), design, layout=layout)
+        study = Study(
+            list(classes) or None, horizons, parameters, loss and loss_from(loss), design, process, kernel, layout
+        )
         command(study=study, **options)
 
     return gathered

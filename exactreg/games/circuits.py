@@ -188,7 +188,10 @@ def _unfolded(schedule: Drawn, start: Any, edges: Any) -> tuple[list[Any], list[
             shown = {}
             for x, following in ahead(phases).items():
                 own = edges(place, x, schedule.horizon - t)
-                shown[x] = following, [Edge(*e[:3], below.setdefault((e.after, following), len(below))) for e in own]
+                shown[x] = (
+                    following,
+                    [e._replace(after=below.setdefault((e.after, following), len(below))) for e in own],
+                )
             steps.append((phases, shown))
         levels.append(steps)
         level, places = below, places + len(below)
@@ -201,7 +204,7 @@ def _backed_up(
     views = range(len(next(iter(below[0].values()))))
 
     @cache
-    def after_context(context: int, phase: int, label: int | None) -> list[int | None]:
+    def after_context(context: int, phase: int, label: int | None) -> list[Any]:
         edges = [(e, below[e.after][phase]) for e in shown[context][1] if label is None or e.label == label]
         return [
             _maximum(

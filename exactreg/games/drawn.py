@@ -50,11 +50,11 @@ class DrawnGame(Game):
         offers: list[list[tuple[int, int]]] = []
         laws = []
         for options in self.schedule.options:
-            merged = []
+            merged: list[dict[tuple[int, int], fmpq]] = []
             for option in options:
-                merged.append(masses := defaultdict(fmpq))
+                merged.append(defaultdict(fmpq))
                 for context, (mass, after) in option.items():
-                    masses[twin[self.move_of[context]], after] += mass
+                    merged[-1][twin[self.move_of[context]], after] += mass
             offers.append(sorted({offer for masses in merged for offer in masses}))
             laws.append(list(dict.fromkeys(tuple(masses[offer] for offer in offers[-1]) for masses in merged)))
         moves, following = np.array([offer for phase in offers for offer in phase], np.int64).reshape(-1, 2).T
@@ -180,7 +180,7 @@ class DrawnLogGame(DrawnGame, LogGame):
                 return arb()
             with ctx.workprec(precision):
                 logs = [value.log() for value in values]
-                return reduce(arb.max, (sum(mass * log for mass, log in zip(law, logs)) for law in laws)).exp()
+                return reduce(arb.max, (sum(map(arb.__mul__, logs, law), arb()) for law in laws)).exp()
 
         return Averaged(_Balls(lambda coordinates: arb(self._likelihood(coordinates)), total), chances, mean)
 

@@ -158,7 +158,7 @@ def _by_programme(game: str, standings: Standings, schedule: Drawn, digits: int 
     else:
         circuit = circuit_of(game, chooser, schedule)
         low, high, predictions = minimise(circuit, standings.loss, standings.hypotheses.labels, digits)
-    return low, high, ProgrammeLearner(Policy(chooser, predictions), chooser.start, schedule.horizon)  # type: ignore[arg-type]
+    return low, high, ProgrammeLearner(Policy(chooser, predictions), chooser.start, schedule.horizon)
 
 
 def _close_in(game: str, standings: Standings, horizon: int, digits: int) -> tuple[fmpq, fmpq, Learner, Any]:

@@ -167,16 +167,15 @@ class _Convex:
             law = self._rounded([p / total for p in prices], bits) if (total := sum(prices)) else [ONE]
             return [(place, share) for place, share in enumerate(law) if share]
 
-        low, weights = self.number(None), defaultdict(lambda: [_ZERO] * self.labels)
+        low = self.number(None)
+        weights: dict[int, list[fmpq]] = defaultdict(lambda: [_ZERO] * self.labels)
         for row, weight in self.circuit.flow(shares):
             low += weight * self.number(row.constant)
             if row.loss:
                 weights[row.loss[0]][row.loss[1]] += weight
         for own in weights.values():
             low += self._short(self._risk(own))
-        found = Minimum(
-            *(ends(n)[side] if isinstance(n, arb) else n for side, n in enumerate((low, high))), predictions
-        )
+        found = Minimum(*(ends(low)[0], ends(high)[1], predictions) if self.loss == LOG else (low, high, predictions))
         best = found if self.best is None or found.high < self.best.high else self.best
         self.best = best._replace(low=max(found.low, (self.best or found).low))
         # A value of 0 has no leading digit to find.

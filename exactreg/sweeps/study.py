@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import chain, product
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ from exactreg.numbers.value import Value
 from exactreg.problem.classes.orbits import BinaryClasses
 from exactreg.problem.design import read_horizon
 from exactreg.problem.losses import read_loss
+from exactreg.problem.noise import kernel_named
+from exactreg.problem.processes import read_process
 from exactreg.quantities.instance import Side
 from exactreg.quantities.quantity import Point
 from exactreg.quantities.register import REGISTER, needs_of
@@ -65,7 +68,8 @@ def _parameter_value(value: Any) -> Value:
 class Study:
     """Each of `classes`, `design`, `process` and `kernel` may be a function of T and the parameters.
 
-    In text, a formula in braces is replaced by its value, as in "thresholds:{2^T - 1}".
+    In text, a formula in braces is replaced by its value, as in "thresholds:{2^T - 1}". A process or a kernel may be
+    text too, such as "iid:{p},{1 - p}" or "massart:1/5".
     """
 
     classes: Any = None
@@ -146,7 +150,16 @@ class Study:
         loss = None if self.loss is None else read_loss(self.loss)
         points = [Point(T, dict(zip(values, row)), loss) for row in product(*values.values()) for T in horizons]
         settings = {"design": design, "process": self.process, "kernel": self.kernel}
-        return [replace(point, **{name: _at(given, point) for name, given in settings.items()}) for point in points]
+        points = [replace(point, **{name: _at(given, point) for name, given in settings.items()}) for point in points]
+        named = cache(kernel_named)  # equal texts give one object, so that their instances share work
+        return [
+            replace(
+                point,
+                process=None if point.process is None else read_process(point.process),
+                kernel=named(point.kernel) if isinstance(point.kernel, str) else point.kernel,
+            )
+            for point in points
+        ]
 
     def _classes(self, given: Any) -> Sequence[Any]:
         if given is None or isinstance(given, BinaryClasses):

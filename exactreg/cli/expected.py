@@ -1,0 +1,88 @@
+"""exactreg expected"""
+
+from fractions import Fraction
+
+import click
+
+from exactreg.cli.common import digits_option, heavy, json_option, print_fields, print_json, progress
+from exactreg.cli.inputs import class_argument
+from exactreg.errors import InvalidInput
+from exactreg.games.circuits import GAMES, WORST_CASE
+from exactreg.games.expected import solve
+from exactreg.numbers.value import DEFAULT_DIGITS, Value
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.losses import LOSSES
+from exactreg.problem.process_text import FORMS
+from exactreg.quantities.sources import loss_from
+
+_PLACES = dict(zip(GAMES, ("(9.1)", "(7.1)", "(7.2)", "(section 9.3)")))
+
+
+@click.command()
+@click.option("--horizon", "-T", type=int, required=True, help="The number of rounds.")
+@click.option("--loss", metavar="LOSS", help=f"One of {', '.join(LOSSES)}, or a file with a matrix.  [required]")
+@click.option(
+    "--process", metavar="PROCESS", help=f"One of {', '.join(FORMS)}; or several, joined by ' or '.  [required]"
+)
+@click.option(
+    "--game", type=click.Choice(GAMES), default=WORST_CASE, show_default=True, help="When the labels are picked."
+)
+@digits_option
+@json_option
+@heavy
+@class_argument
+def command(
+    hypotheses: FiniteClass,
+    horizon: int,
+    loss: str | None,
+    process: str | None,
+    game: str,
+    digits: int | None,
+    as_json: bool,
+) -> None:
+    """The minimax regret of a class when the contexts are random.
+
+    The labels are picked after all contexts are drawn (worst-case; average-case also fixes the comparator first), round
+    by round (hybrid), or beforehand (oblivious). A LAW is 1/2,1/3,1/6, or dry=1/4,wet=3/4, or uniform.
+
+    \b
+      exactreg expected thresholds:3 -T 4 --loss absolute --process iid:1/2,1/3,1/6
+      exactreg expected thresholds:2 -T 2 --loss log --process unknown-iid --game hybrid
+    """
+    if process is None:
+        raise InvalidInput(f"say with --process how the contexts are drawn: {', '.join(FORMS)}")
+    with progress():
+        solution = solve(game, hypotheses, horizon, loss and loss_from(loss), process, digits)
+    value = solution.value
+    decimal = value.decimal(digits or DEFAULT_DIGITS)
+    lower, upper = (None, None) if value.is_exact else map(_outwards, value.bounds(), ("down", "up"))
+    if as_json:
+        print_json(
+            {
+                "exact": value.text(),
+                "decimal": decimal,
+                "lower": lower,
+                "upper": upper,
+                "hypotheses": len(hypotheses),
+                "contexts": len(hypotheses.contexts),
+                "labels": hypotheses.labels,
+                "game": game,
+                "loss": loss,
+                "horizon": solution.horizon,
+                "process": repr(solution.process),
+            }
+        )
+        return
+    print_fields(
+        {
+            "class": f"{hypotheses.title}: {hypotheses.describe()}",
+            "game": f"{game} {_PLACES[game]}, {loss} loss, horizon {solution.horizon}",
+            "process": repr(solution.process),
+            "regret": str(value) if value.is_exact else f"proved to lie in [{lower}, {upper}]",
+            "decimal": decimal,
+        }
+    )
+
+
+def _outwards(end: Fraction, rounding: str) -> str:
+    return str(Value(end).rounded(DEFAULT_DIGITS, rounding))  # type: ignore[arg-type]

@@ -1,0 +1,41 @@
+"""The values of the games with random contexts."""
+
+from collections.abc import Callable
+from typing import Any
+
+from exactreg.adversaries import changing_thresholds
+from exactreg.games.expected import (
+    expected_average_case_regret,
+    expected_worst_case_regret,
+    hybrid_regret,
+    oblivious_regret,
+)
+from exactreg.problem.processes import Adversarial, Markov, Smooth
+from exactreg.quantities.quantity import Quantity
+
+
+def _game(solve: Callable[..., Any], latex: str, description: str) -> Quantity:
+    def compute(i: Any) -> Any:
+        def at(horizon: int) -> Any:
+            return solve(i.hypotheses, horizon, loss=i.loss, process=i.process, digits=i.digits)
+
+        one_pass = solve is hybrid_regret and isinstance(i.process, Smooth | Markov | Adversarial)
+        return i.from_one_pass(solve.__name__, at) if one_pass else at(i.horizon)
+
+    return Quantity(solve.__name__, latex, description, compute, ("T", "loss", "process"))
+
+
+QUANTITIES = (
+    _game(hybrid_regret, r"\tilde r^{\mathrm{hyb}}_T", "(9.1): random contexts, labels picked round by round"),
+    _game(expected_worst_case_regret, r"\tilde r_T", "(7.1): random contexts, labels picked after all are drawn"),
+    _game(expected_average_case_regret, r"\bar r_T", "(7.2): as (7.1), against a hypothesis fixed beforehand"),
+    _game(oblivious_regret, r"\tilde r^{\mathrm{ob}}_T", "random contexts, label functions fixed beforehand"),
+    Quantity(
+        "forced_by_changes",
+        r"\mathrm{forced\ by\ changes}",
+        "what Theorem 8.5 forces on its own class, with K laws and VC dimension d",
+        lambda i, laws, dimension: changing_thresholds(laws, dimension, i.horizon),
+        ("T",),
+        ("K", "d"),
+    ),
+)
