@@ -75,6 +75,9 @@ BOUNDS = (
             "On 8192 hypotheses with C = 1 and delta = 1e-10, it is exceeded with probability 1.9e-10.",
             text="2*(1 + 2*C*log(size)) + log(2/delta)",
         ),
+        quantity="pairwise_testing_high_probability_risk(delta)",
+        bindings={"C": "ceil(2*log(4*size/delta)/hellinger_gap)"},
+        noise="any",
     ),
     Bound(
         "pairwise_testing_mean_errors",
@@ -92,6 +95,10 @@ BOUNDS = (
         "2*(1 - gamma/2)^J",
         "Sum of the two error probabilities of a test (Le Cam and Birgé)",
         assumptions=_ROUNDS + "at squared Hellinger distance gamma or more.",
+        quantity="testing_error(J)",
+        classes="deterministic",
+        bindings=_GAP,
+        noise="any",
     ),
     Bound(
         "conditional_testing_error_by_sum",
@@ -153,6 +160,10 @@ BOUNDS = (
         "Minimax risk of some class of that size, by (10.18) in one block for each of log2(size) contexts",
         needs=("size >= 2",),
         assumptions="At each of those contexts, two labels have noisy laws within squared Hellinger distance gamma.",
+        quantity="risk",
+        classes="binary",
+        bindings={**_GAP, "size": "2^vc"},  # the class of the proof is a cube, and a class is no easier than a part
+        noise="massart(eta)",
     ),
     Bound(
         "hellinger_gap_risk_lower_rate",
@@ -210,6 +221,10 @@ BOUNDS = (
         "Least sum of the two error probabilities between convex sets of laws that are TV apart",
         needs=("0 <= TV <= 1",),
         note="Rounding the test to a deterministic one at most doubles it.",
+        quantity="testing_error(1)",
+        classes="deterministic",
+        bindings={"TV": "tv_gap"},
+        noise="any",
     ),
     Bound(
         "joint_renyi_gap",

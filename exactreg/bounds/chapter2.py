@@ -56,6 +56,10 @@ BOUNDS = (
         needs=("K >= 2", "I >= 0"),
         assumptions=_FANO
         + "I is the mutual information in bits, or the mean divergence of Y given X from any law of Y.",
+        quantity="guessing_error",
+        classes="deterministic",
+        bindings={"K": "labels", "I": "channel_information/log(2)"},
+        noise="fixed",
     ),
     Bound(
         "le_cam_risk",
@@ -74,6 +78,10 @@ BOUNDS = (
         "(1 - TV)/2",
         "Minimax error of a test between two laws at total variation TV",
         needs=("0 <= TV <= 1",),
+        quantity="testing_error(1)/2",  # the mean of the two errors, which is at most the larger
+        classes="deterministic",
+        bindings={"TV": "tv_gap"},
+        noise="any",
     ),
     Bound(
         "divergence_testing_error",

@@ -13,7 +13,19 @@ from exactreg.cli.common import BAD_INPUT, TOO_LARGE_OR_UNDECIDED
 from exactreg.errors import InvalidInput, TooLarge, Undecided
 
 # Each is the function `command` of the module of that name, imported only when it is needed.
-COMMANDS = ("regret", "expected", "dimensions", "bound", "quantities", "verify", "table", "guess", "check", "play")
+COMMANDS = (
+    "regret",
+    "risk",
+    "expected",
+    "dimensions",
+    "bound",
+    "quantities",
+    "verify",
+    "table",
+    "guess",
+    "check",
+    "play",
+)
 
 
 class _Commands(click.Group):

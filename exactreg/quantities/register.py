@@ -7,12 +7,12 @@ from exactreg import bounds
 from exactreg.errors import unknown
 from exactreg.numbers.formula import CONSTANTS, Formula
 from exactreg.numbers.functions import FUNCTIONS
-from exactreg.quantities import of_classes, of_families, of_games, of_learners, of_processes
+from exactreg.quantities import of_classes, of_families, of_games, of_learners, of_noise, of_processes
 from exactreg.quantities.quantity import Misuse, Quantity
 
 REGISTER: dict[str, Quantity] = {
     quantity.name: quantity
-    for module in (of_classes, of_families, of_games, of_learners, of_processes)
+    for module in (of_classes, of_families, of_games, of_learners, of_noise, of_processes)
     for quantity in module.QUANTITIES
 }
 

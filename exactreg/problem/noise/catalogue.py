@@ -23,7 +23,7 @@ from exactreg.problem.noise.kernel import (
     require_one_length,
 )
 from exactreg.problem.storage import about_file, read_json
-from exactreg.resources import reserve
+from exactreg.resources import checkpoint, reserve
 
 
 def massart(eta: Any) -> Kernel:
@@ -186,6 +186,7 @@ def _corners(centre: Law, radius: Fraction) -> Iterator[Law]:
     for gainer in range(size):
         waiting, seen = [(centre, min(radius, 1 - centre[gainer]))], set()
         while waiting:
+            checkpoint("listing the vertices of the ball")
             law, left = waiting.pop()
             if not left:
                 yield law

@@ -13,7 +13,7 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import ONE, is_list, read_law
 from exactreg.problem.finite_class import FiniteClass, require_class
-from exactreg.resources import reserve
+from exactreg.resources import checkpoint, reserve
 
 Law = tuple[Fraction, ...]
 Polytope = tuple[Law, ...]  # laws whose mixtures are the set, in rising order
@@ -38,7 +38,11 @@ class Kernel(ABC):
 
     def schedules(self, hypotheses: FiniteClass, horizon: int, noisier: bool = True) -> list[Schedule]:
         """The polytopes of every round, in each of the ways among which the adversary chooses before the game."""
-        return [(self.channels(hypotheses),) * horizon]
+        return [self.rising(hypotheses, horizon, noisier)]
+
+    def rising(self, hypotheses: FiniteClass, horizon: int, noisier: bool = True) -> Schedule:
+        """The schedule in which the noisiest rounds come first."""
+        return (self.channels(hypotheses),) * horizon
 
     def is_rational(self, horizon: int) -> bool:
         """If not, `schedules` rounds towards more noise or towards less."""
@@ -99,6 +103,7 @@ class Tsybakov(Kernel):
         """The least margins that (10.20) allows, in rising order."""
         if not self.alpha:
             return [Value(0)] * horizon
+        reserve(2000 * horizon, "the list of margins", "lower T")
         power = (1 - self.alpha) / self.alpha
         return [2 * Value(rank / (self.scale * horizon)) ** power for rank in range(1, horizon + 1)]
 
@@ -112,19 +117,20 @@ class Tsybakov(Kernel):
         )
 
     def rising(self, hypotheses: FiniteClass, horizon: int, noisier: bool = True) -> Schedule:
-        """The schedule in which the noisiest rounds come first."""
         self.require_labels(2, hypotheses)
         rounds = []
         for margin in self.margins(horizon):
+            checkpoint("rounding the margins")
             if (rational := margin.rational) is None:
                 rational = Fraction(margin.rounded(rounding="down" if noisier else "up", places=_MARGIN_PLACES))
             rounds.append((replaced(1 - min(rational, ONE), 2),) * len(hypotheses.contexts))
         return tuple(rounds)
 
     def schedules(self, hypotheses: FiniteClass, horizon: int, noisier: bool = True) -> list[Schedule]:
-        if self.alpha:
-            orders = factorial(min(horizon, 30))
-            reserve(orders * horizon * len(hypotheses) * 4000, f"the {horizon}! orders of the margins", "lower T")
+        if self.alpha:  # each order has its own variables at each history
+            rounds = min(horizon, 30)
+            size = 1000 * factorial(rounds) * 2**rounds * len(hypotheses)
+            reserve(size, f"a game with {horizon}! orders of the margins", "lower T")
         return list(_orders(self.rising(hypotheses, horizon, noisier)))
 
 
@@ -167,6 +173,8 @@ def require_one_length(laws: Iterable[Law], what: str) -> None:
         raise InvalidInput(
             f"{what} must be laws of the same observations, but have {lengths[0]} and {lengths[-1]} entries"
         )
+    if lengths[0] < 2:
+        raise InvalidInput(f"{what} must be laws of two observations or more, such as ['4/5', '1/5']")
 
 
 def require_kernel(kernel: Any) -> Kernel:

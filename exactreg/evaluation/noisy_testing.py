@@ -1,0 +1,109 @@
+"""The best tests, beside what Le Cam, Birgé and Fano say of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from flint import fmpq
+
+from exactreg import bounds
+from exactreg.engine.linear import maximize, reserve_programme
+from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.logarithms import sum_of_logarithms
+from exactreg.numbers.reading import as_fmpq, as_fraction, read_count
+from exactreg.numbers.result import Result
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import is_list, law_of, read_cell
+from exactreg.problem.noise.gaps import between, read_sets
+from exactreg.problem.noise.kernel import Polytope, require_one_length
+from exactreg.resources import checkpoint
+
+
+@dataclass(frozen=True, repr=False)
+class BestTest(Result):
+    """The witness maps each tuple of observations to the probability of deciding for the second set."""
+
+    value: Value
+    witness: dict[tuple[int, ...], Fraction]
+    sets: tuple[Polytope, Polytope]
+    rounds: int
+
+    def _affinity(self) -> Value:
+        return (1 - between(*self.sets, "hellinger").value / 2) ** self.rounds
+
+    @property
+    def le_cam(self) -> Value:
+        """The lower bound (10.18), doubled since the two errors are added."""
+        square = self._affinity() ** 2
+        return square / (1 + (1 - square).sqrt())
+
+    @property
+    def le_cam_birge(self) -> Value:
+        """The upper bound of Theorem 10.5."""
+        return 2 * self._affinity()
+
+
+def best_test(first: Any, second: Any, rounds: int = 1) -> BestTest:
+    """The least sum of the two worst-case error probabilities of a test between the mixtures of two lists of laws.
+
+    In each round the adversary picks a law of the true set, knowing the earlier observations. With one round the
+    value is 1 less the total variation between the sets.
+
+    >>> test = xr.best_test([[1, 0], ["4/5", "1/5"]], [["1/5", "4/5"], [0, 1]], rounds=3)
+    >>> test.value, test.le_cam.decimal(3), test.le_cam_birge
+    (Value(26/125), '0.141', Value(128/125))
+
+    Lemma 10.9 and Theorem 10.5.
+    """
+    sets, count = read_sets(first, second), read_count(rounds, "rounds", 1)
+    size, one = len(sets[0][0]), fmpq(1)
+    reserve_programme(2 * size ** min(count, 100) * (3 + sum(map(len, sets))), "use fewer rounds")
+    # Histories are numbered as in a heap. The variables 2n and 2n + 1 bound the two errors from history n on.
+    inner = (size**count - 1) // (size - 1)
+    leaves = range(inner, inner + size**count)
+    rows = []
+    for node in range(inner):
+        checkpoint("writing down the test", node, inner)
+        for side, laws in enumerate(sets):
+            for law in laws:
+                mean = {2 * (size * node + 1 + z) + side: as_fmpq(p) for z, p in enumerate(law) if p}
+                rows.append(mean | {2 * node + side: -one})
+    sums = range(len(rows), len(rows) + len(leaves))
+    upper = [fmpq()] * len(rows) + [one] * len(leaves)
+    rows += [{2 * leaf: one, 2 * leaf + 1: one} for leaf in leaves]
+    optimum = maximize([-one, -one] + [fmpq()] * (2 * leaves.stop - 2), rows, upper, set(sums))
+    test = {seen: as_fraction(optimum.primal[2 * n]) for n, seen in zip(leaves, product(range(size), repeat=count))}
+    return BestTest(Value(-optimum.value), test, sets, count)
+
+
+@dataclass(frozen=True, repr=False)
+class BestGuess(Result):
+    """The witness has the guess for each observation. `information` is the mutual information, in nats."""
+
+    value: Value
+    witness: tuple[int, ...]
+    information: Value
+    fano: Value
+
+
+def best_guess(laws: Any) -> BestGuess:
+    """The least probability of naming the wrong law from one observation, when each is equally likely to be true.
+
+    >>> guess = xr.best_guess([["1/2", "1/2"]] * 4)
+    >>> guess.value, guess.fano.decimal(3)
+    (Value(3/4), '0.5')
+
+    `fano` is the lower bound (2.5).
+    """
+    if not is_list(laws) or len(laws) < 2:
+        raise InvalidInput(f"a guess needs a list of two laws or more, not {brief(laws)}")
+    rows = [law_of(read_cell(law, f"law {place}")) for place, law in enumerate(laws)]
+    require_one_length(rows, "the laws")
+    count, columns = len(rows), list(zip(*rows))
+    information = sum_of_logarithms((count * p / sum(column), p / count) for column in columns for p in column if p)
+    fano = bounds.from_name("fano_uniform_error").evaluate(K=count, I=information / Value(2).log())
+    guesses = tuple(column.index(max(column)) for column in columns)
+    return BestGuess(Value(1 - sum(map(max, columns)) / count), guesses, information, fano)

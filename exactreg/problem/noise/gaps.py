@@ -1,0 +1,166 @@
+"""How far apart two sets of laws are, and how far a kernel keeps the labels apart (Definition 10.3)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+from itertools import combinations, product
+from math import sqrt
+from typing import Any
+
+from exactreg.engine.nearest import Affinity, Point, greatest_affinity, nearest_in_l1, nearest_in_l2
+from exactreg.errors import InvalidInput, Undecided, unknown
+from exactreg.numbers.reading import as_fmpq, as_fraction
+from exactreg.numbers.result import Result
+from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for, read_digits
+from exactreg.problem.finite_class import FiniteClass, require_class
+from exactreg.problem.noise.divergences import hellinger, l2, total_variation
+from exactreg.problem.noise.kernel import (
+    Homogeneous,
+    Kernel,
+    Law,
+    Polytope,
+    read_polytope,
+    require_kernel,
+    require_one_length,
+)
+
+DIVERGENCES = ("hellinger", "l2", "total_variation")
+
+
+@dataclass(frozen=True, repr=False)
+class Distance(Result):
+    """The witness is a nearest pair of laws; if the value is only enclosed, a pair within its upper end."""
+
+    value: Value
+    witness: tuple[Law, Law]
+
+
+@dataclass(frozen=True, repr=False)
+class Gap(Distance):
+    """`context` (None if no class was given) and `labels` say where the witness lies."""
+
+    context: Any
+    labels: tuple[int, int]
+
+
+def distance(first: Any, second: Any, divergence: str, *, digits: int | None = None) -> Distance:
+    """The least divergence between a mixture of the first laws and a mixture of the second.
+
+    `divergence` is "hellinger", "l2" or "total_variation". The last two are exact. The first is exact where the sets
+    meet or two of the given laws are nearest, and otherwise a proved enclosure.
+
+    >>> xr.noise.distance([[1, 0, 0], [0, 1, 0]], [0, 0, 1], "l2").value
+    Value(3/2)
+    """
+    return between(*read_sets(first, second), divergence, digits)
+
+
+def gap(kernel: Kernel, divergence: str, hypotheses: FiniteClass | None = None, *, digits: int | None = None) -> Gap:
+    """The least `distance` between the laws of two different labels at one context.
+
+    The class is needed only for a kernel that depends on the context.
+
+    >>> xr.noise.gap(xr.noise.massart("1/4"), "hellinger").value.exact
+    2 - sqrt(3)
+
+    Definition 10.3.
+    """
+    places = label_pairs(kernel, hypotheses)
+    found = [(between(*sets, divergence, digits), place) for sets, place in places.items()]
+    nearest, (context, labels) = found[0]
+    for other, place in found[1:]:
+        if _is_below(other.value, nearest.value):
+            nearest, (context, labels) = other, place
+    return Gap(reduce(Value.minimum, (each.value for each, _ in found)), nearest.witness, context, labels)
+
+
+def read_sets(first: Any, second: Any) -> tuple[Polytope, Polytope]:
+    sets = read_polytope(first, "the first set"), read_polytope(second, "the second set")
+    require_one_length((laws[0] for laws in sets), "the laws of both sets")
+    return sets
+
+
+def label_pairs(kernel: Kernel, hypotheses: FiniteClass | None) -> dict[tuple[Polytope, Polytope], Any]:
+    """The distinct pairs of sets that two labels have at one context, each with the first such context and labels."""
+    require_kernel(kernel)
+    if hypotheses is not None:
+        channels = list(zip(require_class(hypotheses, any_cells=True).contexts, kernel.channels(hypotheses)))
+        if not channels:
+            raise InvalidInput("the class has no contexts, so the kernel has no gap on it")
+    elif isinstance(kernel, Homogeneous):
+        channels = [(None, kernel.channel)]  # type: ignore[list-item]
+    else:
+        raise InvalidInput(f"{kernel} is not the same everywhere; give the class as well")
+    pairs: dict[tuple[Polytope, Polytope], Any] = {}
+    for context, channel in {id(channel): (x, channel) for x, channel in reversed(channels)}.values():
+        for a, b in combinations(range(len(channel)), 2):
+            pairs.setdefault((channel[a], channel[b]), (context, (a, b)))
+    return pairs
+
+
+def _is_below(first: Value, second: Value) -> bool:
+    try:
+        return first < second
+    except Undecided:
+        return False
+
+
+def _points(laws: Polytope) -> list[Point]:
+    return [tuple(map(as_fmpq, law)) for law in laws]
+
+
+def _laws(points: Sequence[Point]) -> tuple[Law, Law]:
+    return tuple(map(as_fraction, points[0])), tuple(map(as_fraction, points[1]))
+
+
+def between(first: Polytope, second: Polytope, divergence: str, digits: int | None = None) -> Distance:
+    if divergence not in DIVERGENCES:
+        raise unknown("divergence", divergence, DIVERGENCES)
+    return _between(first, second, divergence, DEFAULT_DIGITS + 5 if digits is None else read_digits(digits))
+
+
+@lru_cache(maxsize=1024)
+def _between(first: Polytope, second: Polytope, divergence: str, digits: int) -> Distance:
+    if divergence == "total_variation":
+        pair = _laws(nearest_in_l1(_points(first), _points(second)))
+        return Distance(total_variation(*pair), pair)
+    pair = _laws(nearest_in_l2(_points(first), _points(second)))
+    if divergence == "l2" or pair[0] == pair[1]:
+        return Distance(l2(*pair), pair)
+    corners = max(product(first, second), key=lambda laws: sum(sqrt(a * b) for a, b in zip(*laws)))
+    for candidate in (corners, pair):
+        if _is_nearest(*candidate, first, second):
+            return Distance(hellinger(*candidate), candidate)
+    proof = affinity(first, second, digits)
+    pair = _laws(proof[:2])
+    low = (2 - 2 * Value(proof.first_mean * proof.second_mean).sqrt()).bounds(digits + 10)[0]
+    return Distance(Value.between(max(low, 0), hellinger(*pair).bounds(digits + 10)[1]), pair)
+
+
+@lru_cache(maxsize=1024)
+def affinity(first: Polytope, second: Polytope, digits: int) -> Affinity:
+    """Good to so many digits of the Hellinger distance, which is at least half the one in L2 (Remark 10.3)."""
+    least = _between(first, second, "l2", digits).value.fmpq
+    leading_zeros = (2 / least).ceil().bit_length() if least else 0
+    return greatest_affinity(_points(first), _points(second), bits_for(digits) + leading_zeros)
+
+
+def _is_nearest(p: Law, q: Law, first: Polytope, second: Polytope) -> bool:
+    """Whether the concave sum of sqrt(p q) rises towards no vertex."""
+    shared = [z for z in range(len(p)) if any(law[z] for law in first) and any(law[z] for law in second)]
+    if not all(p[z] and q[z] for z in shared):
+        return False
+
+    def slopes(own: Law, laws: Polytope) -> Iterator[Value]:
+        for law in laws:
+            shares: dict[Any, Any] = {}
+            for z in shared:
+                shares[p[z] * q[z]] = shares.get(p[z] * q[z], 0) + law[z] / own[z] - 1
+            yield Value.sum(share * Value(square).sqrt() for square, share in shares.items() if share)
+
+    try:
+        return all(slope <= 0 for own, laws in ((p, first), (q, second)) for slope in slopes(own, laws))
+    except Undecided:
+        return False

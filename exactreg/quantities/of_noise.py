@@ -1,0 +1,133 @@
+"""What depends on a noise kernel."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from exactreg import learners
+from exactreg.errors import Undefined
+from exactreg.evaluation.noisy import learner_high_probability_risk, learner_risk
+from exactreg.evaluation.noisy_testing import best_guess, best_test
+from exactreg.games.noisy import high_probability_risk, minimax_risk, mistake_tail
+from exactreg.numbers.value import Value
+from exactreg.problem.noise.gaps import gap, label_pairs
+from exactreg.problem.noise.kernel import require_kernel
+from exactreg.quantities.quantity import Quantity
+
+_GAME = ("T", "kernel")
+
+
+def _gap(name: str, latex: str, divergence: str, words: str) -> Quantity:
+    def compute(i: Any) -> Any:
+        return gap(i.kernel, divergence, i.hypotheses, digits=i.digits)
+
+    return Quantity(name, latex, f"the kernel's gap in {words}", compute, ("kernel",))
+
+
+def _testing_error(i: Any, rounds: Any = 1) -> Value:
+    pairs = label_pairs(i.kernel, i.hypotheses)
+    return max(best_test(*sets, rounds).value for sets in pairs)
+
+
+def _guesses(i: Any) -> list[Any]:
+    channels = set(require_kernel(i.kernel).channels(i.hypotheses))
+    if not channels or any(len(laws) > 1 for channel in channels for laws in channel):
+        raise Undefined(f"a guess of the label needs a context, and one law for each label, which {i.kernel} must give")
+    return [best_guess([laws[0] for laws in channel]) for channel in channels]
+
+
+def _of_learner(name: str, source: str, build: Callable[..., Any], arguments: tuple[str, ...] = ()) -> list[Quantity]:
+    """Its worst mean, and its worst number of mistakes at a confidence; a learner that needs one takes the same."""
+
+    def mean(i: Any, *delta: Any) -> Any:
+        return learner_risk(build(i, *delta), i.hypotheses, i.horizon, i.kernel)
+
+    def likely(i: Any, delta: Any) -> Any:
+        learner = build(i, delta) if arguments else build(i)
+        return learner_high_probability_risk(learner, i.hypotheses, i.horizon, i.kernel, delta)
+
+    words = name.replace("_", r"\ ")
+    return [
+        Quantity(
+            f"{name}_risk", rf"\tilde{{r}}_T^\mathrm{{{words}}}", f"the worst risk of {source}", mean, _GAME, arguments
+        ),
+        Quantity(
+            f"{name}_high_probability_risk",
+            rf"B_T^\mathrm{{{words}}}",
+            f"the mistakes of {source}, with probability 1 - delta",
+            likely,
+            _GAME,
+            ("delta",),
+        ),
+    ]
+
+
+QUANTITIES = (
+    Quantity(
+        "risk",
+        r"\tilde{r}_T(\mathcal{K})",
+        "the minimax risk (10.2) with noisy labels",
+        lambda i: minimax_risk(i.hypotheses, i.horizon, i.kernel),
+        _GAME,
+    ),
+    Quantity(
+        "high_probability_risk",
+        r"B_T",
+        "the fewest mistakes that a learner exceeds with probability at most delta",
+        lambda i, delta: high_probability_risk(i.hypotheses, i.horizon, i.kernel, delta),
+        _GAME,
+        ("delta",),
+    ),
+    Quantity(
+        "mistake_tail",
+        r"\mathrm{tail}_T",
+        "the least worst-case probability of more than b mistakes",
+        lambda i, b: mistake_tail(i.hypotheses, i.horizon, i.kernel, b),
+        _GAME,
+        ("b",),
+    ),
+    _gap("hellinger_gap", r"\gamma_H", "hellinger", "squared Hellinger distance"),
+    _gap("l2_gap", r"\gamma_L", "l2", "squared Euclidean distance"),
+    _gap("tv_gap", r"\gamma_{\mathrm{TV}}", "total_variation", "total variation"),
+    Quantity(
+        "testing_error",
+        r"\mathrm{err}",
+        "the two errors, added, of the best test in J rounds between the hardest two labels of a context",
+        _testing_error,
+        ("kernel",),
+        ("J",),
+        optional=1,
+    ),
+    Quantity(
+        "guessing_error",
+        r"P_e",
+        "the error of the best guess of a uniform label from one observation, at the worst context",
+        lambda i: max(guess.value for guess in _guesses(i)),
+        ("kernel",),
+    ),
+    Quantity(
+        "channel_information",
+        r"I(Y;\tilde{Y})",
+        "the information, in nats, that an observation has of a uniform label, at the worst context",
+        lambda i: reduce(Value.minimum, (guess.information for guess in _guesses(i))),
+        ("kernel",),
+    ),
+    *_of_learner("l2_reduction", "the learner (10.6)", lambda i: learners.l2_reduction(i.hypotheses, i.kernel)),
+    *_of_learner(
+        "log_loss_reduction",
+        "the learner of Theorem 10.12 or 10.15",
+        lambda i: learners.log_loss_reduction(i.hypotheses, i.kernel),
+    ),
+    *_of_learner(
+        "pairwise_testing",
+        "Algorithm 10.2 with the tester of Theorem 10.5",
+        lambda i, delta: learners.pairwise_testing(i.hypotheses, i.kernel, delta),
+        ("delta",),
+    ),
+    *_of_learner(
+        "pairwise_majority",
+        "Algorithm 10.2 with the tester of Theorem 10.8",
+        lambda i, delta: learners.pairwise_testing(i.hypotheses, i.kernel, delta, tester="majority", horizon=i.horizon),
+        ("delta",),
+    ),
+)
