@@ -8,11 +8,11 @@ from click.testing import CliRunner
 
 import exactreg as xr
 from exactreg import families as fam
-from exactreg.cli import main
+from exactreg.cli import cli
 
 
 def run(line, *more):
-    return CliRunner().invoke(main, [*line.split(), *map(str, more)])
+    return CliRunner().invoke(cli, [*line.split(), *more], catch_exceptions=False)
 
 
 @pytest.mark.parametrize(
@@ -81,6 +81,8 @@ def test_claims():
     assert holds("worst_design_regret <= covering_bound(1/4)", fam.conditional(2, 2))
     assert holds("abs(regret - asymptotic_regret) < 1/10", "bernoulli")
     assert not holds("regret <= log(T + 1)", [fam.bernoulli(), fam.markov(2)])
+    with pytest.raises(xr.InvalidInput, match="fixed_design_regret or worst_design_regret"):
+        holds("regret <= T", "norm_ball:2")
 
 
 def test_tables():

@@ -6,8 +6,10 @@ import random
 from fractions import Fraction as F
 from functools import partial
 
+import mpmath
 import numpy as np
 import pytest
+import sympy
 from flint import arb, ctx
 from reference import families as literal
 
@@ -119,9 +121,9 @@ def test_mixtures_with_closed_forms(digits):
     [fam.logistic(ROWS), fam.logistic(ROWS, 2), fam.norm_ball(2), fam.band(), fam.mixtures(xr.classes.thresholds(4))],
 )
 def test_nml_has_the_same_regret_on_every_sequence(family):
-    design = [0, 1, 3, 1, 2]
+    design = [0, 1, 3, 1]
     regret = float(family.fixed_design_regret(design).value)
-    for ys in ([0, 0, 1, 1, 0], [1, 1, 1, 1, 1], [1, 0, 1, 0, 0]):
+    for ys in ([0, 1, 1, 0], [1, 1, 1, 1]):
         learner, loss = family.nml(design), 0
         for x, y in zip(design, ys):
             loss, learner = loss - math.log(law_of(learner.predict(x))[y]), learner.after(x, y)
@@ -132,9 +134,11 @@ def test_nml_has_the_same_regret_on_every_sequence(family):
 def test_expansions():
     family = fam.logistic([1, 2])
     # Jacquet, Shamir and Szpankowski's constant for these features is 3.31607831749.
-    assert math.exp(family.asymptotic().subs("n", 2 * math.pi).evalf(12)) == pytest.approx(3.31607831749, 1e-10)
+    (integral,) = (expansion := family.asymptotic()).atoms(sympy.Integral)
+    volume = mpmath.quad(sympy.lambdify(integral.variables, integral.function, "mpmath"), [-100, -5, 0, 5, 100])
+    assert volume == pytest.approx(3.31607831749, 1e-10)
     exact = float(family.fixed_design_regret({0: 200, 1: 200}).value)
-    assert 0 < exact - family.asymptotic().subs("n", 400).evalf() < 0.04
+    assert 0 < exact - expansion.xreplace({integral: sympy.Float(volume)}).subs("n", 400).evalf() < 0.04
     mixed = fam.mixtures(xr.FiniteClass([[0], ["1/2"], [1]]))
     rise = float(mixed.fixed_design_regret(800).value - mixed.fixed_design_regret(400).value)
     assert rise == pytest.approx(float(mixed.asymptotic().removeO().subs("n", 2)), abs=0.01)

@@ -38,7 +38,8 @@ def block_of(cells: Sequence[int], rounds: int) -> Block:
     """The types of a context that comes so often, and whose labels are these cells."""
     types = math.comb(rounds + len(cells) - 1, rounds)
     reserve(types * (200 + 16 * len(cells) + rounds // 3), "listing the types of a context", _ADVICE)
-    counts, ways = list(compositions(rounds, len(cells))), []
+    counts = list(compositions(rounds, len(cells)))
+    ways: list[int] = []
     for row in counts:
         if len(ways) % 64 == 63:
             checkpoint("listing the types", len(ways), types)
@@ -130,9 +131,9 @@ class Likelihood:
                 indices = np.arange(first, min(types, first + length))
                 if digits <= _FLOAT_DIGITS:
                     counts, places = joint_types(blocks, seen, indices)
-                    ends = self._bounds(programme, counts, max(10.0 ** -(digits + 4), 1e-13))
+                    low, high = self._bounds(programme, counts, max(10.0 ** -(digits + 4), 1e-13))
                     ways = sum(table[place] for table, place in zip(tables, places))
-                    part, settled = _settled_sum(*(DOUBLES.exactly(end) + ways for end in ends), digits)
+                    part, settled = _settled_sum(DOUBLES.exactly(low) + ways, DOUBLES.exactly(high) + ways, digits)
                     total, indices = total + part, indices[~settled]
                 for start in range(0, len(indices), few):
                     total += self._precise_sum(blocks, seen, indices[start : start + few], digits)

@@ -56,7 +56,8 @@ class Balls:
     def __truediv__(self, other: Any) -> Balls:
         other = _as_balls(other)
         quotient = self.mid / other.mid
-        return _rounded(quotient, (self.rad + abs(quotient) * other.rad) / np.maximum(abs(other.mid) - other.rad, 0))
+        spread = self.rad + abs(quotient) * other.rad + 1e-320  # the product may underflow
+        return _rounded(quotient, spread / np.maximum(abs(other.mid) - other.rad, 0))
 
     __radd__, __rmul__ = __add__, __mul__
 

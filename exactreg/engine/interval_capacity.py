@@ -16,7 +16,7 @@ from exactreg.errors import TooLarge, Undecided
 from exactreg.numbers.value import Value
 from exactreg.resources import checkpoint
 
-MAX_ROUNDS, MAX_DIGITS = 1000, 9
+MAX_ROUNDS, MAX_DIGITS = 500, 9
 
 
 def interval_capacity(
@@ -29,12 +29,15 @@ def interval_capacity(
         places = _spread(4 * math.isqrt(n) + 1).tolist()
         for _ in range(80):
             biases = [low + (high - low) * Fraction(place) for place in places]
-            prior = search.best_prior(biases)
+            prior = search.best_prior(biases, digits)
             lengths = search.lengths(biases, prior)
-            lower = sum(search.excess(bias, lengths) * Value(p).ball(ctx.prec) for bias, p in zip(biases, prior))
-            tolerance = lower * arb(10) ** -(digits + 2)
+            lower: arb = sum(search.excess(bias, lengths) * Value(p).ball(ctx.prec) for bias, p in zip(biases, prior))
+            tolerance = 2 * lower * arb(10) ** -(digits + 2)
             peaks, top = search.peaks(lengths)
-            if top < lower + tolerance / 2 and (upper := search.largest_excess(lengths, lower + tolerance)) is not None:
+            if (
+                top - 1e-14 * n < lower + tolerance / 2
+                and (upper := search.largest_excess(lengths, lower + tolerance)) is not None
+            ):
                 return Value.within(lower.union(upper)), dict(zip(biases, prior))
             places = sorted({*peaks, *(place for place, weight in zip(places, prior) if weight > 1e-7), 0.0, 1.0})
     raise Undecided(f"the capacity could not be enclosed to {digits} digits; it is near {lower.str(6, radius=False)}")
@@ -49,9 +52,18 @@ def _log_likelihood(bias: arb, ones: int, zeros: int) -> arb:
     return sum((count * chance.log() for count, chance in ((ones, bias), (zeros, 1 - bias)) if count), arb(0))
 
 
-def _minus_entropy(bias: arb) -> arb:
-    # Where a chance may be 0, x log x lies between -sqrt(x) and 0.
-    return sum(p * p.log() if p > 0 else (-p.abs_upper().sqrt()).union(0) for p in (bias, 1 - bias))
+def _x_log_x(x: arb) -> arb:
+    return x * x.log() if x > 0 else (-x.abs_upper().sqrt()).union(0)  # near 0 it lies between -sqrt(x) and 0
+
+
+def _above_x_log_x(start: arb, stop: arb, degree: int) -> arb_mat:
+    """The coefficients of a polynomial in t that is above x log x at x = start + t (stop - start), for t in [0, 1]."""
+    width, least = stop - start, start.min(stop)
+    if not least > 2 * abs(width):  # the chord
+        return arb_mat([[_x_log_x(start), _x_log_x(stop) - _x_log_x(start), *[0] * (degree - 1)]])
+    remainder = least * (abs(width) / least) ** (degree + 1) / (degree * (degree + 1))  # Lagrange's
+    higher = [start * (-width / start) ** k / (k * (k - 1)) for k in range(2, degree + 1)]
+    return arb_mat([[_x_log_x(start) + remainder, (start.log() + 1) * width, *higher]])
 
 
 class _Search:
@@ -64,10 +76,10 @@ class _Search:
         p = bias.ball(ctx.prec)
         return [p**k * (1 - p) ** (self.n - k) for k in range(self.n + 1)]
 
-    def best_prior(self, biases: list[Value]) -> tuple[Fraction, ...]:
+    def best_prior(self, biases: list[Value], digits: int) -> tuple[Fraction, ...]:
         laws = np.array([[1 - bias for bias in biases], biases], object)
         best = self.log_best and [log + arb(ways).log() for log, ways in zip(self.log_best, self.block.ways)]
-        return capacity(laws, [self.block], best is not None, 8, best)[1]
+        return capacity(laws, [self.block], best is not None, digits, best)[1]
 
     def lengths(self, biases: list[Value], prior: tuple[Fraction, ...]) -> list[arb]:
         """Of the mixture's code for a sequence with k ones, less that of the best member if it is the regret."""
@@ -75,7 +87,7 @@ class _Search:
         return [(self.log_best[k] if self.log_best else 0) - chances[0, k].log() for k in range(self.n + 1)]
 
     def _convex_part(self, bias: arb) -> arb:
-        return arb(0) if self.log_best else self.n * _minus_entropy(bias)
+        return arb(0) if self.log_best else self.n * (_x_log_x(bias) + _x_log_x(1 - bias))
 
     def excess(self, bias: Value, lengths: list[arb]) -> arb:
         mean = sum(ways * p * length for ways, p, length in zip(self.block.ways, self._chances(bias), lengths))
@@ -105,25 +117,36 @@ class _Search:
         """A bound below the ceiling, or None.
 
         The lengths are the polynomial's Bernstein coefficients on [0, 1]. On any piece it is below its largest
-        coefficient, and the convex part is below its chord, whose coefficients are evenly spaced.
+        coefficient, and the convex part is below a polynomial too.
         """
         low, high = self.ends
         below = _split(np.array([lengths], object), high)[0]
         pieces, spans, upper = _split(below, low / high)[1], [(low, high)], arb(0)
+        sizes, degree = range(self.n + 1), min(self.n, 10)
+        monomials = arb_mat([[arb.bin_uiui(k, j) / math.comb(self.n, j) for k in sizes] for j in range(degree + 1)])
+        halving = arb_mat([[arb.bin_uiui(k, j) / 2**k for k in sizes] for j in sizes])
+
+        def first_halves(rows: np.ndarray) -> np.ndarray:
+            checkpoint("bounding the excess length")
+            return np.array((arb_mat(rows.tolist()) * halving).tolist(), object)
+
         for _ in range(60):
             unsettled = []
             for place, (piece, span) in enumerate(zip(pieces, spans)):
-                left, right = map(self._convex_part, span)
-                heights = [c + left + (right - left) * k / self.n for k, c in enumerate(piece)]
-                if heights[0] > ceiling or heights[-1] > ceiling:
+                if any(piece[end] + self._convex_part(span[end]) > ceiling for end in (0, -1)):
                     return None
+                heights = piece
+                if not self.log_best:
+                    start, stop = span
+                    above = _above_x_log_x(start, stop, degree) + _above_x_log_x(1 - start, 1 - stop, degree)
+                    heights = piece + np.array((above * monomials * self.n).entries(), object)
                 if all(height < ceiling for height in heights):
                     upper = max(upper, *(height.upper() for height in heights))
                 else:
                     unsettled.append(place)
             if not unsettled:
                 return upper
-            pieces = np.concatenate(_split(pieces[unsettled], arb(0.5)))
+            pieces = np.concatenate([first_halves(pieces[unsettled]), first_halves(pieces[unsettled, ::-1])[:, ::-1]])
             cuts = [(spans[place][0], sum(spans[place]) / 2, spans[place][1]) for place in unsettled]
             spans = [cut[:2] for cut in cuts] + [cut[1:] for cut in cuts]
         return None

@@ -89,7 +89,8 @@ def binary_sum(n: int) -> fmpq:
 
     def row(size: int, length: int) -> list[fmpz]:
         """size^size B(size, k), for k < length."""
-        found, ways = [], fmpz(1)
+        found: list[fmpz] = []
+        ways = fmpz(1)
         for k in range(min(length, size + 1)):
             found.append(found[size - k] if size - k < k else ways * powers[k] * powers[size - k])
             ways = ways * (size - k) // (k + 1)

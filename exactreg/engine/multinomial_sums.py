@@ -46,7 +46,7 @@ def log_sum(n: int, m: int) -> arb:
 
 
 def continuations(counts: list[int], m: int, left: int, exact: bool) -> Any:
-    """The sum of the best likelihoods of all the ways to add `left` draws to some positive counts: a fraction or a ball.
+    """The sum of the best likelihoods of all the ways to add `left` draws to positive counts: a fraction or a ball.
 
     It is a coefficient of the product, over the symbols, of the series whose terms are (count + k)^(count + k) / k!.
     """

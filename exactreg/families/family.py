@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from fractions import Fraction
 from itertools import groupby, islice
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.engine.concave_sums import compositions
-from exactreg.errors import InvalidInput, TooLarge, brief
+from exactreg.errors import InvalidInput, TooLarge, Undefined, brief
 from exactreg.families.nml import Nml, Runs, Tally, rounds_of, tally_of, with_round
 from exactreg.families.precision import largest_of, logarithm_of, optional_digits
 from exactreg.families.results import FamilySolution, RegretBounds, Regrets, Witnessed
@@ -28,6 +28,10 @@ History = Iterable[tuple[Any, int]]
 Rounds = Mapping[int, int]  # how often each context comes, by position
 _ARRAY_DIGITS = 14
 MAX_DESIGNS = 10**5
+
+
+class _NotFinite(InvalidInput, AttributeError):
+    """A family was asked for what only a finite class has."""
 
 
 class Family(HasContexts, ABC):
@@ -71,7 +75,9 @@ class Family(HasContexts, ABC):
         return [self._completions(with_round(seen, row, y), later, digits) for y in range(self.labels)]
 
     def _log_best(self, seen: Tally, digits: int | None) -> Value:
-        return self._completions(seen, {}, digits).log()
+        if (best := self._completions(seen, {}, digits)).fmpq == 0:
+            raise Undefined(f"{self.title} gives this sequence probability 0, so it has no code")
+        return best.log()
 
     def _designs(self, horizon: int) -> Iterable[Rounds]:
         """Designs among which the worst is."""
@@ -121,9 +127,10 @@ class Family(HasContexts, ABC):
         for place, row in self._rows_of_counts(counts):
             if not isinstance(row, Mapping) and (isinstance(row, str) or not np.iterable(row)):
                 raise InvalidInput(f"counts are a list with a count for each label, not {brief(row)}")
-            if not isinstance(row, Mapping) and len(row := list(row)) != self.labels:
-                raise InvalidInput(f"there are {len(row)} counts for {self.labels} labels")
-            for label, count in row.items() if isinstance(row, Mapping) else enumerate(row):
+            entries = list(row.items() if isinstance(row, Mapping) else enumerate(row))
+            if not isinstance(row, Mapping) and len(entries) != self.labels:
+                raise InvalidInput(f"there are {len(entries)} counts for {self.labels} labels")
+            for label, count in entries:
                 cells[place, read_label(label, self.labels)] += read_count(count, f"the count of label {label}")
         return tally_of(cells)
 
@@ -208,7 +215,7 @@ class Family(HasContexts, ABC):
             return self.fixed_design_regret(rounds, digits=digits)
         if len(designs := list(islice(self._designs(rounds), MAX_DESIGNS + 1))) > MAX_DESIGNS:
             raise TooLarge(f"{self.title} has more than the limit of {MAX_DESIGNS} designs of {rounds} rounds")
-        results = []
+        results: list[FamilySolution] = []
         for design in designs:
             checkpoint("trying the designs", len(results), len(designs))
             results.append(self.fixed_design_regret(design, digits=digits))
@@ -226,11 +233,11 @@ class Family(HasContexts, ABC):
             raise InvalidInput(f"an array holds at most {_ARRAY_DIGITS} digits; ask fixed_design_regret for more")
         if isinstance(lengths, str | Mapping) or not np.iterable(lengths):
             raise InvalidInput(f"lengths are a sequence such as range(1, 100), not {brief(lengths)}")
-        reserve(200 * len(lengths) if hasattr(lengths, "__len__") else 0, "the array of regrets")
+        reserve(200 * len(lengths) if isinstance(lengths, Sized) else 0, "the array of regrets")
         sizes = [read_count(n, "a length") for n in (lengths.tolist() if hasattr(lengths, "tolist") else lengths)]
         array = np.array(sizes, np.int64 if max(sizes, default=0) < 2**63 else object)
         low, high = self._quick_bounds(array)
-        for place in np.flatnonzero(~((high - low) * 10.0 ** (digits + 1) <= low)):
+        for place in np.flatnonzero(~((high - low) * 10.0 ** (digits + 1) <= low)).tolist():
             checkpoint("computing the regrets", place, len(sizes))
             below, above = self.fixed_design_regret(sizes[place], digits=digits).value.bounds(digits + 3)
             low[place], high[place] = np.nextafter([float(below), float(above)], [0, np.inf]) if above else (0, 0)
@@ -315,6 +322,13 @@ class Family(HasContexts, ABC):
         contexts = f"{count} context{'s' * (count > 1)}" if count else "infinitely many contexts"
         labels = f"{self.labels} label{'s' * (self.labels > 1)}"
         return f"infinite, {contexts if self.has_contexts else 'no contexts'}, {labels}"
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "contexts" and self.has_contexts:
+            raise _NotFinite(f"{self.title} has infinitely many contexts; make it with contexts= to have so many")
+        if name in ("contexts", "rows", "codes", "palette", "is_deterministic", "is_binary", "is_rational"):
+            raise _NotFinite(f"this needs a finite class, and {self.title} is infinite; see discretize(alpha)")
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}", name=name, obj=self)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: part for name, part in sorted(vars(self).items()) if name != "_positions"}

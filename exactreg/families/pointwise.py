@@ -45,10 +45,6 @@ def read_real(number: Any, what: str) -> Value:
     return value
 
 
-class _Unlisted(InvalidInput, AttributeError):
-    """Asking for the list of contexts of a family that has none."""
-
-
 class Pointwise(Family):
     """Its contexts are alike. Unless they are listed they are all the whole numbers. A length n is n distinct ones."""
 
@@ -58,12 +54,8 @@ class Pointwise(Family):
         self.listed = None if contexts is None else contexts_from(contexts)
         shown = [str(parameter)] * (parameter is not None) + [f"contexts={len(self.listed or ())}"] * bool(self.listed)
         self.title = f"{name}({', '.join(shown)})"
-
-    @property
-    def contexts(self) -> tuple[Any, ...]:  # type: ignore[override]
-        if self.listed is None:
-            raise _Unlisted(f"{self.title} has infinitely many contexts; make it with contexts= to have so many")
-        return self.listed
+        if self.listed:
+            self.contexts = self.listed
 
     def position(self, context: Any) -> int:
         return super().position(context) if self.listed else read_count(context, f"a context of {self.title}")
@@ -171,7 +163,7 @@ class NormBall(Pointwise):
         sizes = [Value(0) if self.s.is_infinite else Value(cell) ** self.s for cell in cells]
         rows: list[tuple[tuple[int, ...], Value]] = [((), Value(0))]
         for _ in range(points):
-            longer = []
+            longer: list[tuple[tuple[int, ...], Value]] = []
             for row, used in rows:
                 checkpoint("listing the cover")
                 reserve_cover(len(longer), points)

@@ -64,7 +64,7 @@ class RegretBounds(Result):
     witness: Any
 
     @property
-    def value(self) -> Value:  # type: ignore[override]
+    def value(self) -> Value:
         return Value.between(self.lower.bounds()[0], self.upper.bounds()[1])
 
 

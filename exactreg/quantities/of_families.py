@@ -31,9 +31,18 @@ def _design(i: Any) -> Any:
     return sum(i.design.values()) if isinstance(i.design, Mapping) else len(i.design)
 
 
+def _sequential(i: Any) -> Any:
+    if i.hypotheses.has_contexts:
+        raise Misuse(
+            f"{i.hypotheses.title} has contexts, so its sequential regret is not computed. Use fixed_design_regret or "
+            "worst_design_regret, or enclose it between discretized_regret(alpha) and covering_bound(alpha)"
+        )
+    return i.hypotheses.regret(i.horizon, digits=i.digits)
+
+
 _GAMES: dict[str, Callable[[Any], Any]] = {
-    "regret": lambda i: i.hypotheses.regret(i.horizon, digits=i.digits),
-    "contextual_shtarkov": lambda i: i.hypotheses.regret(i.horizon, digits=i.digits).value.exp(),
+    "regret": _sequential,
+    "contextual_shtarkov": lambda i: _sequential(i).value.exp(),
     "fixed_design_regret": lambda i: i.hypotheses.fixed_design_regret(_design(i), digits=i.digits),
     "shtarkov": lambda i: i.hypotheses.shtarkov_sum(_design(i), digits=i.digits),
     "worst_design_regret": lambda i: i.hypotheses.worst_design_regret(i.horizon, digits=i.digits),

@@ -52,12 +52,12 @@ def run():
 
     chain = families.markov(2)
     within("Markov, two symbols, n = 1500, exact", lambda: regret(chain, 1500), 10, regret(chain, 1500, 12))
-    within("Markov, two symbols, n = 50,000, 12 digits", lambda: regret(chain, 50_000, 12), 10, "MARKOV")
+    within("Markov, two symbols, n = 50,000, 12 digits", lambda: regret(chain, 50_000, 12), 10, "10.2859125782")
 
     name = "logistic, two features, 8 digits"
     many, few, hundreds = families.logistic(points(18)), families.logistic(points(3)), dict.fromkeys(range(3), 100)
-    within(f"{name}, 18 points", lambda: regret(many, 18, 8), 30, "MANY")
-    within(f"{name}, 3 points of 100 rounds", lambda: regret(few, hundreds, 8), 30, "FEW")
+    within(f"{name}, 18 points", lambda: regret(many, 18, 8), 30, "4.0494761")
+    within(f"{name}, 3 points of 100 rounds", lambda: regret(few, hundreds, 8), 30, "5.8970523")
 
     coins = xr.FiniteClass([[f"{k}/10", f"{k * k % 11}/11"] for k in range(1, 10)])
     others = {
