@@ -212,3 +212,11 @@ def test_the_command():
     assert "2 - sqrt(3)" in run("risk cube:1 --kernel massart:1/4 --gaps")
     assert "--errors" in run(f"{game} --learner pairwise", 2)
     assert "does not fit" in run("risk cube:1 -T 2 --kernel randomized_response:1/4,3", 2)
+
+
+def test_a_learner_under_hidden_margins_faces_their_worst_order():
+    kernel = noise.tsybakov(2, "1/2")
+    assert xr.learner_risk(learners.majority_tester(CONSTANTS), CONSTANTS, 2, kernel).by_hypothesis == (
+        F(1, 4),
+        F(5, 4),
+    )

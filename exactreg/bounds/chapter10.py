@@ -162,7 +162,8 @@ BOUNDS = (
         assumptions="At each of those contexts, two labels have noisy laws within squared Hellinger distance gamma.",
         quantity="risk",
         classes="binary",
-        bindings={**_GAP, "size": "2^vc"},  # the class of the proof is a cube, and a class is no easier than a part
+        note="The class of the proof is a cube, so for a given binary class it holds with 2^vc as the size.",
+        bindings={**_GAP, "size": "2^vc"},
         noise="massart(eta)",
     ),
     Bound(

@@ -185,7 +185,7 @@ def _hellinger_tester(pair: FiniteClass, channels: Round, rounds: float) -> Rati
 
 @lru_cache(maxsize=1024)
 def _ratios(first: Polytope, second: Polytope) -> tuple[Any, ...]:
-    """Their square roots have mean at most the affinity under the first set; so have the reciprocals under the second."""
+    """Their roots have mean at most the affinity under the first set; so have the reciprocals under the second."""
     nearest = between(first, second, "hellinger")
     if nearest.value.is_exact:
         return tuple(q / p if p and q else _sure(first, second, z) for z, (p, q) in enumerate(zip(*nearest.witness)))

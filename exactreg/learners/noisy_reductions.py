@@ -49,7 +49,7 @@ def l2_reduction(hypotheses: FiniteClass, kernel: Kernel) -> Reduction:
     channels = _channels(hypotheses, kernel)
     if hypotheses.labels != 2:
         raise InvalidInput(f"the L2 reduction needs two true labels, not {hypotheses.labels}; use pairwise_testing")
-    laws = tuple(between(*channel, "l2").witness for channel in channels)  # type: ignore[misc, call-arg, arg-type]
+    laws = tuple(between(zero, one, "l2").witness for zero, one in channels)
     return Reduction(ewa(_class_of(hypotheses, laws), loss="brier"), laws, _nearest_in_l2)
 
 
