@@ -18,13 +18,13 @@ from exactreg.errors import InvalidInput, Undefined
 from exactreg.numbers.formula import CONSTANTS, Formula
 from exactreg.numbers.functions import FUNCTIONS
 from exactreg.numbers.value import Value
+from exactreg.quantities.register import REGISTER
 
 EVERY_FORM = bounds.all_bounds(false=True)
 OTHER_QUANTITIES = """
     fixed_design_regret rldim sl pdim fat sfat growth sequential_cover ewa randomized_ewa bayes smoothed_bayes
     consistent halving soa hybrid_regret risk high_probability_risk hellinger_gap
 """
-QUANTITIES = {*REGISTERED, *OTHER_QUANTITIES.split()}
 LOSSES = {"log", "absolute", "square", "brier", "deterministic-zero-one"}
 CANDIDATES = [3, Fraction(1, 4), 2, 200, Fraction(3, 4), 40, 1, 1000, 0]
 
@@ -56,7 +56,7 @@ def test_value_agrees_with_the_sympy_formula_inside_the_conditions(bound):
 @each(EVERY_FORM)
 def test_entry_is_well_formed(bound):
     assert bound.name.isidentifier() and not keyword.iskeyword(bound.name)
-    assert bound.name not in {*QUANTITIES, *FUNCTIONS, *CONSTANTS, *bounds.__all__}
+    assert bound.name not in {"T", *REGISTER, *FUNCTIONS, *CONSTANTS, *bounds.__all__}
     assert getattr(bounds, bound.name) is bound
     assert bound.name.removesuffix("_as_printed").endswith("_rate") == bound.is_rate
     assert set(bound.losses) <= LOSSES and set(bound.bindings) <= set(bound.symbols)
@@ -72,7 +72,7 @@ def test_entry_is_well_formed(bound):
 def test_claim_uses_only_quantities_and_parameters(bound):
     for text in (bound.claim, bound.where):
         assert Formula(text).is_condition
-        assert set(Formula(text).names) <= {*QUANTITIES, *bound.parameters, *CONSTANTS}
+        assert set(Formula(text).names) <= {"T", *REGISTER, *bound.parameters, *CONSTANTS}
 
 
 def test_names_are_distinct_and_every_chapter_is_there():

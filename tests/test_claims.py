@@ -145,3 +145,22 @@ def test_the_command(tmp_path, monkeypatch):
     assert command("regret >= T/3", "--classes", report["counterexample_file"], *options).exit_code == 1
     assert command("log(vc - 1) < 9", "--classes", "cube:1..2").exit_code == 3
     assert command("vc >", "--classes", "cube:1").exit_code == 2
+
+
+def test_a_decimal_in_a_claim_is_exactly_what_it_spells():
+    assert xr.verify("regret <= 0.7499999999999999", classes="experts:2", horizons=[3], loss="absolute").holds is False
+
+
+def test_the_tightest_gap():
+    hypotheses = xr.FiniteClass([[0.1, 0.7], [0.6, 0.2], [0.9, 0.9]])
+    assert xr.verify("log(size) - regret >= 0", classes=hypotheses, horizons="1..4", loss="log").tightest.horizon == 4
+
+
+def test_a_long_value_as_a_side():
+    solution = xr.minimax_regret(hypotheses := xr.FiniteClass([[0.1], [0.6]]), 90, loss="log")
+    assert xr.verify(("regret", "==", solution.value), classes=hypotheses, horizons=90, loss="log").holds is True
+
+
+def test_an_irrational_margin():
+    claim = "sfat(1/7) == sfat(1/sqrt(T)) >= fat(1/sqrt(T)) == fat(1/7)"  # no half of a tenth lies between the two
+    assert xr.verify(claim, classes="random_real:30,4", horizons=[48, 50]).holds is True

@@ -129,3 +129,11 @@ def test_square_loss_is_exact_while_short_and_enclosed_beyond():
 def test_square_loss_stays_exact_where_it_does_not_grow():
     hypotheses = xr.classes.cube(8)
     assert xr.fixed_design_regret(hypotheses, range(8), loss="square").value == 2
+
+
+@pytest.mark.parametrize("horizon", [4101, 4103])
+def test_a_graph_whose_arrays_fill_up_at_different_times(horizon):
+    """The stored graph grows by one state a round here, so that it meets every capacity exactly."""
+    ranked = xr.minimax_regret(xr.classes.cube(1), horizon, loss="absolute", digits=10).value
+    stored = xr.minimax_regret(xr.FiniteClass([[0.2], [0.7]]), horizon, loss="absolute", digits=10).value
+    assert (2 * stored).decimal(10) == ranked.decimal(10)

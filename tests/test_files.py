@@ -40,6 +40,8 @@ SAVED = {
     "numbered contexts": "Expert,10,20,30\nh1,0.25,0.5,1\nh2,0.75,0,0.1\n",
     "names left blank": "name,a,b,c\n,0.25,0.5,1\n,0.75,0,0.1\n",
     "a hypothesis called expert": NAMED.replace("name", "model").replace("h1", "expert"),
+    "tabs, and names that end in a number": "name\ta\tb\tc\nbias 0.2\t0.25\t0.5\t1\nbias 0.8\t0.75\t0\t0.1\n",
+    "tabs, and names of several words": "name\ta\tb\tc\nthe first one\t0.25\t0.5\t1\nExpert 2\t0.75\t0\t0.1\n",
     "repeated row": PLAIN + PLAIN,
 }
 
@@ -60,6 +62,8 @@ REFUSED = {
     "a,a\n0,1\n": "both named 'a'",
     "name,a\nh1,0\n#h2,1\n": "row 3 starts with #",
     "name,a\nh1,oops\nh2,1\n": "row 2, column 2",
+    "name,a,b\nh1,0,1,1\nh2,1,0,0\n": "row 2 has 4 cells",
+    "name,a\n#1,0,\nh2,1,\n": "row 2 starts with #",
     "a,b\n": "no row under it",
     "": "no table",
 }
@@ -187,3 +191,18 @@ def test_tables_from_python():
 def test_bad_tables_from_python(rows, message):
     with pytest.raises(xr.InvalidInput, match=message):
         xr.FiniteClass(rows)
+
+
+@pytest.mark.parametrize(("cell", "message"), [("#DIV/0!", "#DIV/0!"), ("=A1", "uncomputed formula")])
+def test_a_row_of_errors_in_a_workbook_is_no_blank_row(tmp_path, cell, message):
+    book = openpyxl.Workbook()
+    for row in ([0, 1], [cell, cell], [1, 1]):
+        book.active.append(row)
+    book.save(tmp_path / "class.xlsx")
+    with pytest.raises(xr.InvalidInput, match=f"row 2, column 1.*{message}"):
+        xr.read_class(tmp_path / "class.xlsx")
+
+
+def test_a_name_without_numbers_is_no_title(tmp_path):
+    with pytest.raises(xr.InvalidInput, match="row 1 has a name and no numbers"):
+        xr.read_class(saved(tmp_path, "h1,,\nh2,0,1\nh3,1,0\n"), header=False)

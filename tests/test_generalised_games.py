@@ -73,6 +73,12 @@ def test_claims_on_the_whole_interval():
     assert xr.contextual_shtarkov_sum(CONSTANTS.at(narrow.parameters["e"]), 3).value - Fraction(3, 2) < 1e-6
     assert narrow.left < narrow.right
     assert verify("regret <= e", "log").holds is False
+    assert verify("regret <= min(1, 2*e) <= sqrt(T*log(size)/2)").holds is True
+    assert [verify(f"regret <= sqrt({square})*e").holds for square in (3, 2)] == [True, False]
+    for claim in ("log(e - 1) >= log(2*e - 2)", "sqrt(e - 1)^2 <= 0", "log(regret) <= 0", "e/e >= 0"):
+        assert len(verify(claim).undefined) == 1
+    with pytest.raises(xr.InvalidInput, match="narrow its interval"):
+        verify("regret <= 1", where="e <= 1/4")
     assert verify("regret <= sqrt(e)*9", "log").holds is None
     assert verify("regret <= sqrt(e)*9", "log", parameters={"e": [0, "1/3"]}).holds is True
 

@@ -1,5 +1,6 @@
 """Parallel work, and the cache."""
 
+import functools
 import signal
 import subprocess
 import sys
@@ -67,7 +68,13 @@ def test_new_code_does_not_trust_old_results(solved, monkeypatch):
     assert len(solved) == 6
 
 
+@functools.cache
+def remembering(contexts):
+    return 0
+
+
 def test_a_users_function_is_never_cached():
+    assert cache.key_of(xr.SequentialClass([remembering], 1)) is None
     for constant in (0, 1):
         experts = xr.SequentialClass([lambda contexts: 0, lambda contexts, c=constant: c], 1)
         assert (

@@ -125,3 +125,15 @@ def test_a_coprime_base_rebuilds_its_numbers(numbers):
     base = coprime_base(numbers)
     assert all(math.gcd(a, b) == 1 for a in base for b in base if a < b) and len(set(base)) == len(base)
     assert [math.prod(map(pow, base, exponents(number, base))) for number in numbers] == numbers
+
+
+@given(st.fractions(max_denominator=2000), st.integers(-2, 4))
+def test_rounding_to_places_agrees_with_fractions(number, places):
+    scale = Fraction(10) ** places
+    for way, rule in {"down": math.floor, "up": math.ceil, "nearest": round}.items():
+        assert xr.Value(number).rounded(rounding=way, places=places) == rule(number * scale) / scale
+
+
+def test_a_long_product_and_numbers_of_other_libraries():
+    assert math.prod(xr.Value(n).log() for n in range(3, 2000)) > mpmath.mpf(1)
+    assert int(-xr.Value(5).sqrt()) == -2

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from exactreg.claims.on_interval import failure_on_interval
+from exactreg.claims.on_interval import failure_on_interval, require_defined
 from exactreg.errors import InvalidInput, Undecided, brief
 from exactreg.numbers.formula import RELATIONS, Formula
 from exactreg.numbers.value import Value
 from exactreg.quantities.instance import Instance, Side
-from exactreg.quantities.quantity import Quantity
+from exactreg.quantities.quantity import Misuse, Quantity
 from exactreg.quantities.register import REGISTER, rates_in
 
 _MORE_DIGITS = (60, 300)
@@ -68,6 +68,8 @@ class Comparison:
 
     def _judge(self, instance: Instance) -> Verdict:
         left, right = instance.evaluate(self.left), instance.evaluate(self.right)
+        for side in (self.left, self.right) if instance.parameter else ():
+            require_defined(side, instance)
         if not (isinstance(left, Value) and isinstance(right, Value)):
             failure = failure_on_interval(left, self.relation, right, instance)
             if failure is None:
@@ -84,6 +86,20 @@ class Comparison:
         return Verdict(holds, left, right, ratio, 0.0 if ratio is None else float(ratio))
 
 
+def _function(side: Any) -> Side:
+    """A function of the class and the horizon, which for a number or a result is a constant."""
+    if callable(side) and not hasattr(side, "free_symbols"):
+        return side
+    number = getattr(side, "value", side)
+    number = number if getattr(number, "free_symbols", None) else Value(number)
+
+    def constant(hypotheses: Any, horizon: Any) -> Any:
+        return number
+
+    constant.__name__ = str(number)
+    return constant
+
+
 @dataclass(frozen=True)
 class Claim:
     comparisons: tuple[Comparison, ...]
@@ -95,7 +111,7 @@ class Claim:
         if isinstance(claim, str):
             comparisons = [Comparison(*link) for link in Formula(claim).chain()]
         elif isinstance(claim, tuple | list) and len(claim) >= 3 and len(claim) % 2:
-            sides = [side if callable(side) else Formula(str(side)) for side in claim[::2]]
+            sides = [Formula(side) if isinstance(side, str) else _function(side) for side in claim[::2]]
             relations = ["==" if relation == "=" else str(relation) for relation in claim[1::2]]
             if not set(relations) <= set(RELATIONS) or any(getattr(side, "is_condition", False) for side in sides):
                 raise InvalidInput(f"between two sides stands one of {', '.join(RELATIONS)}, unlike in {brief(claim)}")
@@ -122,6 +138,10 @@ class Claim:
     def applies(self, instance: Instance) -> bool:
         if not isinstance(self.condition, Formula):
             return self.condition is None or bool(self.condition(instance.hypotheses, instance.horizon))
+        if instance.parameter and self.condition.symbolic(instance).free_symbols:
+            raise Misuse(
+                f"a condition cannot depend on {instance.parameter.symbol}: narrow its interval, or give it values"
+            )
         try:
             return self.condition.holds(instance)
         except Undecided:

@@ -4,9 +4,9 @@ from typing import Any
 
 from flint import fmpq
 
-from exactreg.errors import InvalidInput, Undecided
+from exactreg.errors import InvalidInput, Undecided, Undefined
 from exactreg.numbers.algebraic import Root, between
-from exactreg.numbers.formula import RELATIONS
+from exactreg.numbers.formula import RELATIONS, Formula
 from exactreg.numbers.piecewise import Piecewise, piecewise_of
 from exactreg.numbers.reading import as_fmpq
 from exactreg.numbers.value import Value
@@ -31,13 +31,13 @@ def failure_on_interval(left: Any, relation: str, right: Any, instance: Instance
 
     # The exponential keeps the order, and turns a sum of logarithms into a product.
     exponentials = (sympy.exp(side, evaluate=False).expand(log=False, mul=False).doit() for side in (left, right))
-    for sides in ((left, right), exponentials):
-        try:
-            first, second = (piecewise_of(side, known) for side in sides)
-        except InvalidInput:
-            continue
-        point = _failure(first - second, relation)
-        return None if point is None else at(point)
+    for first, second in ((left, right), exponentials):
+        for digits in (10, 60):
+            try:
+                point = _failure(*_between_polynomials(first - second, known, digits), relation)
+            except (InvalidInput, Undecided):
+                continue
+            return None if point is None else at(point)
     low, high = as_fmpq(parameter.low), as_fmpq(parameter.high)
     for step in range(_SAMPLES + 1):
         try:
@@ -47,7 +47,7 @@ def failure_on_interval(left: Any, relation: str, right: Any, instance: Instance
         except (InvalidInput, Undecided):
             continue
     raise Undecided(
-        f"the claim is not polynomial in {parameter.symbol}, and it did not fail at {_SAMPLES + 1} values of it"
+        f"polynomials in {parameter.symbol} do not decide this, and it did not fail at {_SAMPLES + 1} values"
     )
 
 
@@ -58,8 +58,40 @@ def _value_at(function: Piecewise, point: Root, exact: Any) -> Any:
     return sympy.Add(*(Value(c).exact * exact**power for power, c in enumerate(polynomial.coeffs())))
 
 
-def _failure(difference: Piecewise, relation: str) -> Root | None:
-    for sign in {">": [1], "<": [-1], "=": [1, -1], "!": []}[relation[0]]:
-        if stretch := (difference * sign).negative_on():
+def _between_polynomials(expression: Any, known: dict[Any, Piecewise], digits: int) -> tuple[Piecewise, Piecewise]:
+    """A function below the expression and one above it, which are equal if all its coefficients are rational."""
+    import sympy
+
+    by_constant: dict[Any, Any] = {}
+    for term in sympy.Add.make_args(sympy.expand_mul(expression)):
+        coefficient, rest = term.as_independent(*known, as_Add=False)
+        rational, constant = coefficient.as_coeff_Mul()
+        by_constant[constant] = by_constant.get(constant, 0) + rational * rest
+    below = above = piecewise_of(sympy.S.Zero, known)
+    for constant, rest in by_constant.items():
+        function = piecewise_of(rest, known)
+        low, high = (function * as_fmpq(end) for end in Value(constant).enclosure(digits))
+        below, above = below + low.minimum(high), above + low.maximum(high)
+    return below, above
+
+
+def _failure(below: Piecewise, above: Piecewise, relation: str) -> Root | None:
+    """Where a difference between these two functions surely fails its relation to 0; None if it surely never does."""
+    tests = {">": [(above, below)], "<": [(below * -1, above * -1)]}
+    tests |= {"=": tests[">"] + tests["<"], "!": []}
+    for most, _ in tests[relation[0]]:
+        if stretch := most.negative_on():
             return Root.rational(between(*stretch[:2]))
-    return difference.zero() if relation in ("<", ">", "!=") else None
+    strict = relation in ("<", ">", "!=")
+    if below == above:
+        return below.zero() if strict else None
+    for _, least in tests[relation[0]] or [(above, (below * above))]:
+        if least.negative_on() or (strict and least.zero()):
+            raise Undecided("the coefficients are not known well enough")
+    return None
+
+
+def require_defined(side: Any, instance: Instance) -> None:
+    for expression, relation in side.domain(instance) if isinstance(side, Formula) else ():
+        if fault := failure_on_interval(expression, relation, Value(0), instance):
+            raise Undefined(f"{side.text} is undefined at {instance.parameter.symbol} = {fault[0]}")

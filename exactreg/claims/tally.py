@@ -50,6 +50,16 @@ def _size(hypotheses: Any, horizon: int | None) -> tuple[float, float, int]:
     return len(getattr(hypotheses, "contexts", ())), count, horizon or 0
 
 
+def _gap(sides: Case | Verdict) -> float:
+    if (
+        not (isinstance(sides.left, Value) and isinstance(sides.right, Value))
+        or sides.left.is_infinite
+        or sides.right.is_infinite
+    ):
+        return math.inf
+    return abs(float(sides.left - sides.right))
+
+
 class Extreme(NamedTuple):
     """The ratio left / right that is least favourable to a comparison."""
 
@@ -64,7 +74,7 @@ class Tally:
     checked: int = 0
     outside: int = 0  # of the condition
     counterexample: Case | None = None
-    first_proved: Case | None = None
+    closest: Case | None = None  # by the difference of the sides, for claims that have no ratio
     extremes: dict[int, Extreme] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(PROBLEMS, 0))
     listed: dict[str, list[Case]] = field(default_factory=lambda: {problem: [] for problem in PROBLEMS})
@@ -116,8 +126,8 @@ class Tally:
             comparison = str(self.claim.comparisons[place])
             return Case(instance.hypotheses, instance.horizon, parameters, comparison, verdict.left, verdict.right)
 
-        if verdict.holds and self.first_proved is None:
-            self.first_proved = case()
+        if verdict.holds and verdict.ratio is None and (self.closest is None or _gap(verdict) < _gap(self.closest)):
+            self.closest = case()
         size = _size(instance.hypotheses, instance.horizon)
         if not verdict.holds and (self.counterexample is None or size < self.counterexample.size):
             self.counterexample = case()
@@ -159,7 +169,7 @@ class Tally:
 
     def absorb(self, other: Tally) -> None:
         self.checked, self.outside = self.checked + other.checked, self.outside + other.outside
-        self.first_proved = self.first_proved or other.first_proved
+        self.closest = min(filter(None, (self.closest, other.closest)), key=_gap, default=None)
         examples = filter(None, (self.counterexample, other.counterexample))
         self.counterexample = min(examples, key=lambda case: case.size, default=None)
         for place, extreme in other.extremes.items():

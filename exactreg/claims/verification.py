@@ -120,7 +120,7 @@ def _conclude(tally: Tally) -> Verification:
         tally.checked,
         tally.outside,
         counterexample,
-        constants[0].instance if constants else tally.first_proved,
+        constants[0].instance if constants else tally.closest,
         constants,
         **{problem: tuple(tally.listed[problem]) for problem in PROBLEMS},
         unsettled=tally.counts,

@@ -49,7 +49,7 @@ def fat_shattering_dimension(hypotheses: FiniteClass, alpha: Any) -> Dimension[i
     ShatteredSet(contexts=(0,), thresholds=(Fraction(2, 5),))
     """
     require_two_labels(hypotheses, "the fat-shattering dimension")
-    return largest_set("fat", hypotheses, read_margin(alpha))
+    return largest_set("fat", hypotheses, read_margin(alpha, hypotheses))
 
 
 def pseudo_dimension(hypotheses: FiniteClass) -> Dimension[int]:

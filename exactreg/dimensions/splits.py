@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,6 +13,7 @@ import numpy as np
 from exactreg.engine.bitsets import binary_splits, pack, to_int, to_words
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_number
+from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass, first_occurrences, require_class
 from exactreg.resources import checkpoint, reserve
 
@@ -40,7 +42,13 @@ def require_binary(hypotheses: Any, quantity: str, instead: str) -> FiniteClass:
     return require_deterministic(require_two_labels(hypotheses, quantity), quantity, instead)
 
 
-def read_margin(alpha: Any) -> Fraction:
+def read_margin(alpha: Any, hypotheses: FiniteClass | None = None) -> Fraction:
+    """Given the class, alpha may be irrational: it rises to the next half of a difference that two cells could have."""
+    irrational = (isinstance(alpha, Value) or hasattr(alpha, "free_symbols")) and Value(alpha).fmpq is None
+    if irrational and hypotheses is not None and Value(alpha) > 0:
+        require_two_labels(hypotheses, "fat-shattering dimension")
+        halves = 2 * math.lcm(*(cell.denominator for cell in hypotheses.palette))
+        return Fraction(math.ceil(Value(alpha) * halves), halves)
     margin = read_number(alpha, "alpha")
     if margin <= 0:
         raise InvalidInput(f"alpha must be positive, not {brief(alpha)}; for a margin of 0 use pseudo_dimension")

@@ -51,7 +51,7 @@ def sequential_fat_shattering_dimension(hypotheses: FiniteClass, alpha: Any) -> 
     >>> xr.sequential_fat_shattering_dimension(xr.FiniteClass([[0], ["1/3"], ["2/3"], [1]]), "1/6").value
     2
     """
-    return TreeSearch(hypotheses, read_margin(alpha)).result()
+    return TreeSearch(hypotheses, read_margin(alpha, hypotheses)).result()
 
 
 class TreeSearch:

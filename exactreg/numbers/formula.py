@@ -13,7 +13,7 @@ from typing import Any
 
 from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined, brief, unknown
 from exactreg.numbers.functions import FUNCTIONS, whole
-from exactreg.numbers.reading import read_number
+from exactreg.numbers.reading import read_literal
 from exactreg.numbers.value import MAX_EXACT_BITS, PI, Value
 from exactreg.resources import checkpoint
 
@@ -40,6 +40,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Mod: operator.mod,
     ast.FloorDiv: operator.floordiv,
 }
+_FAST_GROWING = ("exp", "gamma", "factorial", "binomial", "sauer")
 _SPELLINGS = {"^": "**", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*", "·": "*"}
 
 # What a name stands for: a number, a sympy expression, or a function of those.
@@ -114,6 +115,12 @@ class Formula:
             raise InvalidInput(f"{brief(self.text)} is not a condition such as 'T >= 2'")
         return _Numeric(scope).visit(self.tree)
 
+    def domain(self, scope: Scope) -> Iterator[tuple[Any, str]]:
+        """Each sympy expression that must stand in a relation to 0 for the formula to be defined."""
+        walk = _Symbolic(scope)
+        walk.visit(self.tree)
+        return iter(walk.required)
+
     def symbolic(self, scope: Scope | None = None) -> Any:
         """The sympy expression, in which each name that the scope leaves out is a symbol."""
         return _Symbolic(scope or {}).visit(self.tree)
@@ -185,7 +192,7 @@ def _check(node: ast.expr, source: str, depth: int) -> None:
             needed = "a comparison" if wants_conditions else "a number"
             raise InvalidInput(f"{brief(ast.unparse(part))} stands where {needed} is needed")
     if isinstance(node, ast.Constant):  # Python has already rounded a decimal, so read its text
-        node.exact = Value(read_number(ast.get_source_segment(source, node), "a number"))  # type: ignore[attr-defined]
+        node.exact = Value(read_literal(str(ast.get_source_segment(source, node)), "a number"))  # type: ignore[attr-defined]
     elif isinstance(node, ast.Call):
         _check_call(node)
     if isinstance(getattr(node, "op", node), ast.Pow | ast.Call) and not set(_free_names(node)) - set(CONSTANTS):
@@ -286,7 +293,7 @@ class _Numeric(_Walk):
 
     def apply(self, name: str, arguments: list[Any]) -> Value:
         result = FUNCTIONS[name].numeric(*arguments)
-        return _manageable(result) if name in ("exp", "gamma", "factorial", "sauer") else result
+        return _manageable(result) if name in _FAST_GROWING else result
 
     def add_up(self, term: ast.expr, index: str, first: Any, last: Any) -> Value:
         indices = range(whole(first, "the start of a sum"), whole(last, "the end of a sum") + 1)
@@ -340,6 +347,10 @@ def _manageable(value: Value) -> Value:
 
 
 class _Symbolic(_Walk):
+    def __init__(self, scope: Scope, indices: Mapping[str, Any] | None = None) -> None:
+        super().__init__(scope, indices)
+        self.required: list[tuple[Any, str]] = []  # sympy cancels roots and logarithms without asking
+
     @cached_property
     def sympy(self) -> Any:
         import sympy
@@ -353,6 +364,10 @@ class _Symbolic(_Walk):
         return self.sympy.Symbol(name) if arguments is None else self.sympy.Function(name)(*arguments)
 
     def apply(self, name: str, arguments: list[Any]) -> Any:
+        if all(argument.is_Rational for argument in arguments) and name in _FAST_GROWING:
+            return _Numeric({}).apply(name, list(map(Value, arguments)))._sympy_()
+        if name == "sqrt" or name.startswith(("log", "ln")):
+            self.required += [(argument, ">=" if name == "sqrt" else ">") for argument in arguments]
         return FUNCTIONS[name].symbolic(self.sympy, *arguments)
 
     def add_up(self, term: ast.expr, index: str, first: Any, last: Any) -> Any:
@@ -363,6 +378,10 @@ class _Symbolic(_Walk):
         left, right = self.visit(node.left), self.visit(node.right)
         if isinstance(node.op, ast.Pow) and right.is_Rational and abs(right) > MAX_TERMS:
             raise TooLarge(f"an exponent is above the limit of {MAX_TERMS} for symbolic work")
+        if isinstance(node.op, ast.Div | ast.Mod | ast.FloorDiv):
+            self.required.append((right, "!="))
+        elif isinstance(node.op, ast.Pow) and not (right.is_Integer and right >= 0):
+            self.required.append((left, "!=" if right.is_Integer else ">=" if right.is_positive else ">"))
         return _ARITHMETIC[type(node.op)](left, right)
 
     def visit_Compare(self, node: ast.Compare) -> Any:

@@ -10,6 +10,7 @@ from flint import fmpz
 
 from exactreg.errors import TooLarge, Undefined
 from exactreg.numbers.value import MAX_EXACT_BITS, Value
+from exactreg.resources import checkpoint
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ def _sauer(points: Value, dimension: Value) -> Value:
         raise TooLarge("this sum of binomial coefficients is too long to compute")
     total, term = fmpz(0), fmpz(1)
     for i in range(d + 1):
+        if i % 256 == 255:
+            checkpoint("adding up binomial coefficients", i, d)
         total, term = total + term, term * (n - i) // (i + 1)
     return Value(total)
 

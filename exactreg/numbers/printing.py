@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Literal
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 Rounding = Literal["nearest", "down", "up"]
 
@@ -20,8 +20,11 @@ def decimal_exponent(number: fmpq) -> int:
 
 
 def round_to_places(number: fmpq, places: int, rounding: Rounding = "nearest") -> Decimal:
-    scaled = number * fmpq(10) ** places
-    whole = {"nearest": scaled.round, "down": scaled.floor, "up": scaled.ceil}[rounding]()
+    shift = fmpz(10) ** abs(places)
+    divisor = number.q * (1 if places >= 0 else shift)
+    whole, rest = divmod(number.p * (shift if places >= 0 else 1), divisor)
+    if rest and rounding != "down":
+        whole += int(rounding == "up" or 2 * rest + whole % 2 > divisor)  # a tie goes to the even neighbour
     return Decimal(f"{whole}e{-places}")
 
 

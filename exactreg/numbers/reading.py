@@ -38,7 +38,7 @@ def read_number(number: Any, what: str = "the number") -> Fraction:
         return as_fraction(number)
     if isinstance(number, str | float | np.floating | Decimal):
         return _read_text(str(number), what)
-    if getattr(number, "is_Float", False):
+    if getattr(number, "is_Float", False) or type(number).__name__ == "mpf":
         return _read_text(str(number), what)
     if isinstance(rational := getattr(number, "rational", None), Fraction):
         return rational
@@ -62,23 +62,28 @@ def _plain(text: str) -> str:
     return text.strip().lower().replace("−", "-")
 
 
-def _read_text(text: str, what: str) -> Fraction:
+def read_literal(text: str, what: str) -> Fraction:
+    """Text as exactly the number that it spells, however close a simple fraction is."""
+    return _read_text(text, what, snap=False)
+
+
+def _read_text(text: str, what: str, snap: bool = True) -> Fraction:
     plain = _plain(text)
     if plain in _TRUTH:
         return _TRUTH[plain]
     match = _NUMBER.fullmatch(plain)
     if not match:
         raise InvalidInput(f"{what} is empty" if not plain else f"{what} is {brief(text)}, which is not a number")
-    value = _read_decimal(match[1], what, places=2 if match[3] else 0)
+    value = _read_decimal(match[1], what, snap, places=2 if match[3] else 0)
     if match[2]:
-        divisor = _read_decimal(match[2], what)
+        divisor = _read_decimal(match[2], what, snap)
         if not divisor:
             raise InvalidInput(f"{what} is {brief(text)}, which divides by zero")
         value /= divisor
     return value
 
 
-def _read_decimal(text: str, what: str, places: int = 0) -> Fraction:
+def _read_decimal(text: str, what: str, snap: bool, places: int = 0) -> Fraction:
     mantissa, _, exponent = text.partition("e")
     if len(text) > MAX_DIGITS or abs(int(exponent or 0)) > MAX_DIGITS:
         raise InvalidInput(f"{what} is {brief(text)}, which has more than the limit of {MAX_DIGITS} digits")
@@ -88,7 +93,7 @@ def _read_decimal(text: str, what: str, places: int = 0) -> Fraction:
     if power >= 0:
         return Fraction(digits * 10**power)
     value = Fraction(digits, 10**-power)
-    if abs(digits) < 10**14 or value.denominator == 1:
+    if abs(digits) < 10**14 or value.denominator == 1 or not snap:
         return value
     # Most long decimals are nowhere near a simple fraction, and floats can tell that quickly.
     if abs(value) < 10**6:

@@ -25,7 +25,7 @@ _SPARE_BITS = 2**14  # how far the precision rises beyond what the numbers' own 
 # Each operation on balls; its name is also its name in sympy.
 _ON_BALLS: dict[str, Callable[..., arb]] = {
     "Add": lambda *terms: reduce(operator.add, terms),
-    "Mul": operator.mul,
+    "Mul": lambda *factors: reduce(operator.mul, factors),
     "Pow": operator.pow,
     "log": arb.log,
     "exp": arb.exp,
@@ -390,6 +390,9 @@ class Value:
     def __floor__(self) -> int:
         return int(self.fmpq.floor()) if self.fmpq is not None else int(self.rounded(rounding="down", places=0))
 
+    def __int__(self) -> int:
+        return math.floor(self) if self >= 0 else math.ceil(self)
+
     def __ceil__(self) -> int:
         return -math.floor(-self)
 
@@ -409,7 +412,9 @@ class Value:
         for factor, rest in ((self, other), (other, self)):
             if factor.fmpq is not None and factor.fmpq in (0, 1):
                 return rest if factor.fmpq else factor
-        return _node("Mul", self, other)
+        return _node(
+            "Mul", *(part for v in (self, other) for part in (v._arguments if v._operation == "Mul" else (v,)))
+        )
 
     def _power(self, exponent: Value) -> Value:
         power = exponent.fmpq

@@ -12,8 +12,8 @@ from exactreg.numbers.reading import looks_like_number
 from exactreg.problem.cells import formula_in
 from exactreg.problem.storage import FilePath, admit_size, read_bytes, read_text
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-_DELIMITERS = ",\t; |"
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+_UNCOMPUTED = re.compile(rb'<c (r="\w+")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _SAMPLE_LINES = 40
 
 
@@ -45,6 +45,8 @@ def is_number(cell: str) -> bool:
 def read_grid(path: FilePath, delimiter: str | None = None, sheet: str | None = None) -> Grid:
     if Path(path).suffix.lower() in WORKBOOK_SUFFIXES:
         rows = [Row(number, cells) for number, cells in enumerate(_workbook_cells(path, sheet), start=1)]
+    elif Path(path).suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InvalidInput("this kind of workbook is not read; save it as .xlsx or .csv")
     else:
         lines = list(io.StringIO(read_text(path), newline=None))
         delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter) or _likeliest_delimiter(
@@ -79,18 +81,39 @@ def _likeliest_delimiter(lines: list[str]) -> str:
         numeric = [list(map(is_number, cells)) for cells in rows]
         return sum(sum(row[1:] or row) / len(row[1:] or row) for row in numeric if any(row)), sum(map(sum, numeric))
 
-    return max(_DELIMITERS, key=merit)
+    # Spaces may stand inside names, so they separate cells only if nothing else does as well.
+    best = max(",\t;|", key=merit)
+    return " " if merit(" ")[0] > merit(best)[0] and not (best != "," and _splits_evenly(sample, best)) else best
+
+
+def _splits_evenly(lines: list[str], delimiter: str) -> bool:
+    """Whether the last lines have equally many cells, none of which but the first holds several numbers."""
+    rows = [row.cells for row in _split(lines[-2:], delimiter)]
+    crowded = (len(words := cell.split()) > 1 and all(map(is_number, words)) for cells in rows for cell in cells)
+    return len({len(cells) for cells in rows}) == 1 and len(rows[0]) > 1 and not any(crowded)
+
+
+def _with_errors_as_text(content: bytes) -> io.BytesIO:
+    """calamine hands over an error or an uncomputed formula as an empty cell, which could pass for padding."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as book, zipfile.ZipFile(copy, "w") as target:
+        admit_size(sum(part.file_size for part in book.infolist()))
+        for name in book.namelist():
+            part = book.read(name)
+            if "worksheets/" in name:
+                part = _UNCOMPUTED.sub(
+                    rb'<c \1 t="str"><v>an uncomputed formula</v></c>', part.replace(b' t="e"', b' t="str"')
+                )
+            target.writestr(name, part)
+    return copy
 
 
 def _workbook_cells(path: FilePath, sheet: str | None) -> list[list[str]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    content = io.BytesIO(read_bytes(path))
+    content = read_bytes(path)
     try:
-        if zipfile.is_zipfile(content):
-            admit_size(sum(part.file_size for part in zipfile.ZipFile(content).infolist()))
-        content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(_with_errors_as_text(content).getvalue()))
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
         sheets = [

@@ -49,6 +49,8 @@ def find_table(rows: list[Row], header: bool | None, names: bool | None) -> Tabl
     width = Counter(len(row.cells) for row in reversed(rows) if _is_data(row)).most_common(1)
     start = _skip_titles(rows, width[0][0] if width else len(rows[-1].cells))
     first = rows[start]
+    if start and header is False and _is_word(first.cells[0]) and len(rows[start - 1].cells) == 1:
+        raise InvalidInput(f"row {rows[start - 1].number} has a name and no numbers; if it is a title, delete it")
     has_header = _is_header(first, rows[start + 1 :]) if header is None else header
     body = rows[start + has_header :]
     if not body:
@@ -106,7 +108,8 @@ def _is_comment(row: Row, names: bool | None) -> bool:
     first = row.cells[0].strip()
     if not first.startswith("#") or first.lower() in _MISSING:
         return False
-    if not any(map(is_number, row.cells[-1:])) or len(row.cells) == 1 or first == "#":
+    filled = [cell for cell in row.cells if cell.strip()]
+    if not is_number(filled[-1]) or len(filled) == 1 or first == "#":
         return True
     if not names:
         raise InvalidInput(
@@ -117,7 +120,7 @@ def _is_comment(row: Row, names: bool | None) -> bool:
 
 def _lacks_corner(header: Row, body: list[Row]) -> bool:
     """R writes no cell above the names, which by default count from 1."""
-    if not body or len(header.cells) != len(body[0].cells) - 1:
+    if not body or len(header.cells) != len(body[0].cells) - 1 or header.cells[0].strip().lower() in _CORNERS:
         return False
     column = [row.cells[0].strip() for row in body]
     return all(map(_is_word, column)) or column == [str(number + 1) for number in range(len(body))]
@@ -127,6 +130,8 @@ def _skip_titles(rows: list[Row], width: int) -> int:
     """A title starts with a word, is no row of numbers, and is not as wide as the table or as R's header."""
     for place, row in enumerate(rows[:-1]):
         numbers = sum(map(is_number, row.cells[1:]))
+        if len(row.cells) > 1 and row.cells[0].strip().lower() in _CORNERS and _is_data(rows[place + 1]):
+            return place
         if not _is_word(row.cells[0]) or len(row.cells) == width or 2 * numbers >= len(row.cells):
             return place
         below = rows[place + 1]

@@ -91,7 +91,7 @@ class Instance(Mapping[str, Any]):
         if not self.parameter:
             return side.evaluate(self)
         expression = side.symbolic(self)
-        return expression if expression.free_symbols else side.evaluate(self)
+        return expression if expression.free_symbols else Value(expression)
 
     def spelled_out(self, number: Any) -> Any:
         """What `evaluate` gave, in terms of the parameter alone."""
@@ -172,4 +172,6 @@ class Instance(Mapping[str, Any]):
             if symbol not in symbols:
                 text = symbol if symbol in self.point.parameters else bound.bindings.get(symbol, symbol)
                 symbols[symbol] = parsed(text).symbolic(scope) if self.parameter else parsed(text).evaluate(scope)
+        if any(getattr(meaning, "free_symbols", None) for meaning in symbols.values()):
+            raise Undecided(f"the conditions of {bound.name} depend on the class's parameter; give it values")
         return bound.evaluate(**symbols)

@@ -6,10 +6,9 @@ import os
 import pickle
 import shutil
 import sqlite3
-import types
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +36,8 @@ class _KeyPickler(pickle.Pickler):
     """A user's function can change without its name changing, so nothing that holds one has a key."""
 
     def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, type | types.FunctionType) and thing.__module__.partition(".")[0] not in _TRUSTED:
+        named = callable(thing) and not isinstance(thing, partial)
+        if named and str(getattr(thing, "__module__", "")).partition(".")[0] not in _TRUSTED:
             raise pickle.PicklingError
         return NotImplemented
 
