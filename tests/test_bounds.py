@@ -21,10 +21,6 @@ from exactreg.numbers.value import Value
 from exactreg.quantities.register import REGISTER
 
 EVERY_FORM = bounds.all_bounds(false=True)
-OTHER_QUANTITIES = """
-    fixed_design_regret rldim sl pdim fat sfat growth sequential_cover ewa randomized_ewa bayes smoothed_bayes
-    consistent halving soa hybrid_regret risk high_probability_risk hellinger_gap
-"""
 LOSSES = {"log", "absolute", "square", "brier", "deterministic-zero-one"}
 CANDIDATES = [3, Fraction(1, 4), 2, 200, Fraction(3, 4), 40, 1, 1000, 0]
 
@@ -62,7 +58,7 @@ def test_entry_is_well_formed(bound):
     assert set(bound.losses) <= LOSSES and set(bound.bindings) <= set(bound.symbols)
     assert bound.tunable in (None, *bound.symbols)
     assert all(bound.is_false or bound in bounds.with_source(place) for place in (bound.source, *bound.also))
-    assert not (set(bound.symbols) & QUANTITIES) - set(REGISTERED)
+    assert not (set(bound.symbols) & set(REGISTER)) - set(REGISTERED)
     constrained = {name for text in bound.conditions for name in Formula(text).names}
     signed = {"hoeffding_log_moment": "s", "bernstein_log_moment": "s", "exponential_moment_sum": "X"}
     assert set(bound.symbols) - constrained == set(signed.get(bound.name, ""))

@@ -222,6 +222,11 @@ class FiniteClass(HasContexts):
 def require_class(candidate: Any, any_cells: bool = False) -> FiniteClass:
     """A finite class whose cells are rational, unless any will do."""
     if not isinstance(candidate, FiniteClass):
+        if hasattr(candidate, "best_likelihood"):
+            raise InvalidInput(
+                f"{candidate.title} is an infinite family: use its methods regret, fixed_design_regret and "
+                "shtarkov_sum, or discretize(alpha) for a finite class"
+            )
         raise InvalidInput(f"a finite class is needed, not {brief(candidate)}; see FiniteClass(rows) and read_class")
     if not (any_cells or candidate.is_rational):
         advice = "fix the parameter with H.at(value)" if candidate.parameter else "round them to fractions"

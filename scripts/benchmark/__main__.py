@@ -2,13 +2,14 @@
 
 python3 scripts/run.py benchmark [section ...]
 
-A section is a module beside this one with a function `run`. The records take long, and run only when named.
+A section is a module beside this one with a function `run`. The sections everything, reach and records take long, and
+run only when named.
 """
 
 import sys
 from importlib import import_module
 
-SECTIONS = ("games", "dimensions", "start_up")
+SECTIONS = ("games", "dimensions", "start_up", "sweeps", "extensions", "families", "learners", "processes", "noise")
 
 if __name__ == "__main__":
     for section in sys.argv[1:] or SECTIONS:
