@@ -112,7 +112,11 @@ class LatticeGraph(Graph):
         return sum(array.nbytes for array in arrays)
 
     def _make_room(self, states: int, moves: int) -> None:
-        if states <= min(len(self._states), len(self._offsets) - 1) and moves <= len(self._targets) and 2 * states <= len(self._table):
+        if (
+            states <= min(len(self._states), len(self._offsets) - 1)
+            and moves <= len(self._targets)
+            and 2 * states <= len(self._table)
+        ):
             return
         wanted = {"_states": states, "_phases": states, "_offsets": states + 1, "_targets": moves, "_shifts": moves}
         for name, length in wanted.items():

@@ -16,7 +16,7 @@ from exactreg.errors import TooLarge
 from exactreg.games.circuits import WORST_CASE, Standings, circuit_of, read_game
 from exactreg.games.expected import MOST_SIMPLICES
 from exactreg.games.players import Given
-from exactreg.games.programmes import CONVEX_DIGITS, is_narrow
+from exactreg.games.programmes import is_narrow, reachable_digits
 from exactreg.games.schedule import drawn_from
 from exactreg.games.unknown_law import worst_law
 from exactreg.numbers.logarithms import sum_of_logarithms
@@ -68,7 +68,7 @@ def learner_expected_regret(
     if not rounds:
         return ExpectedRegret(Value(0))
     if unknown:
-        return _over_all_laws(game, standings, player, rounds, wanted or CONVEX_DIGITS)
+        return _over_all_laws(game, standings, player, rounds, reachable_digits(wanted))
     return ExpectedRegret(_value(circuit_of(game, Given(standings, player), schedule), rule == LOG, wanted))
 
 

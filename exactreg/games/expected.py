@@ -15,7 +15,7 @@ from exactreg.games.circuits import AVERAGE_CASE, HYBRID, OBLIVIOUS, WORST_CASE,
 from exactreg.games.drawn import DrawnAdditiveGame, DrawnLogGame
 from exactreg.games.game import ALL_CUTS, Cuts, Game
 from exactreg.games.players import Chooser, Policy, ProgrammeLearner
-from exactreg.games.programmes import CONVEX_DIGITS, is_narrow, minimise
+from exactreg.games.programmes import MOST_DIGITS, is_narrow, minimise, reachable_digits
 from exactreg.games.schedule import Drawn, drawn_from
 from exactreg.games.solution import Solution
 from exactreg.games.unknown_law import worst_law
@@ -141,7 +141,7 @@ def solve(
         )
     standings = Standings(require_class(hypotheses), rule, game)
     if unknown and rounds:
-        low, high, learner, laws = _close_in(game, standings, rounds, digits or CONVEX_DIGITS)
+        low, high, learner, laws = _close_in(game, standings, rounds, reachable_digits(digits))
         return Expected(Value.between(low, high), *posed, learner, laws)
     low, high, learner = _by_programme(game, standings, schedule, digits)
     return Expected(Value.between(low, high), *posed, learner)
@@ -170,7 +170,7 @@ def _close_in(game: str, standings: Standings, horizon: int, digits: int) -> tup
     try:
         while timed or len(lows) < MOST_LAWS:
             schedule = drawn_from(one_of(map(iid, laws)), standings.hypotheses, horizon)
-            low, _, learner = _by_programme(game, standings, schedule, digits + 1)
+            low, _, learner = _by_programme(game, standings, schedule, min(digits + 1, MOST_DIGITS))
             lows.append((low, tuple(dict.fromkeys(laws))))
             low = max(lows)[0]
             for cells, found in enumerate(worst_law(game, standings, learner, horizon, bits_for(digits) + 20)):

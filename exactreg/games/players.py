@@ -15,6 +15,8 @@ from exactreg.problem.cells import Cell, cell_of, law_of
 from exactreg.problem.learner import Learner, read_label
 from exactreg.problem.losses import LOG
 
+_LAST = ("last round",)  # in place of the history, which no longer matters
+
 
 class Chooser(Player):
     """Numbers the decisions that a learner has to make.
@@ -42,7 +44,7 @@ class Chooser(Player):
                 return None
             standing = steps[label][1]
             memory = (*memory, label) if self._keeps_labels else memory
-        return () if self._solves_last and left <= 2 else (*memory, ~context), standing
+        return _LAST if self._solves_last and left <= 2 else (*memory, ~context), standing
 
     def edges(self, position: Any, context: int, left: int) -> list[Edge]:
         standing = position[1]

@@ -15,14 +15,15 @@ from exactreg.engine.circuit import ONE, Circuit, largest_of
 from exactreg.engine.folding import maximize_folded
 from exactreg.engine.highs import FloatProgramme
 from exactreg.engine.linear import maximize, reserve_programme
+from exactreg.errors import TooLarge
 from exactreg.numbers.reading import as_fmpq, as_fraction
 from exactreg.numbers.value import bits_for, ends
 from exactreg.problem.cells import cell_of, vertex
 from exactreg.problem.losses import LOG, BrierLoss, LossFunction
 
-CONVEX_DIGITS = 8
+CONVEX_DIGITS, MOST_DIGITS = 8, 20
 _FIRST_ROOT_ROWS = 128
-_FLOAT_ROUNDS = 60
+_FLOAT_ROUNDS, _EXACT_ROUNDS, _IDLE_ROUNDS = 100, 80, 4
 _MAGNIFIED = 1e3  # HiGHS's tolerances are absolute
 _ZERO = fmpq()
 
@@ -37,10 +38,16 @@ def is_narrow(low: fmpq, high: fmpq, digits: int) -> bool:
     return (high - low) * 10 ** (digits + 1) <= abs(low)
 
 
+def reachable_digits(digits: int | None) -> int:
+    if digits is not None and digits > MOST_DIGITS:
+        raise TooLarge(f"this value is found by closing in on it, to at most {MOST_DIGITS} digits, not {digits}")
+    return digits or CONVEX_DIGITS
+
+
 def minimise(circuit: Circuit, loss: LossFunction, actions: int, digits: int | None) -> Minimum:
     """Exact for a linear loss. Otherwise an enclosure of so many digits, unless the value is too near 0 for that."""
     if loss == LOG or isinstance(loss, BrierLoss):
-        return _Convex(circuit, loss, actions, digits or CONVEX_DIGITS).minimum()
+        return _Convex(circuit, loss, actions, reachable_digits(digits)).minimum()
     costs = [[as_fmpq(loss(vertex(a, actions), y)) for a in range(actions)] for y in range(_labels(loss, actions))]
     root, decisions = circuit.nodes[-1], circuit.losses()
     # Row generation: the root has a row for each strategy of an oblivious adversary, and few of them matter.
@@ -199,7 +206,7 @@ class _Convex:
         return self.best
 
     def _in_floats(self, cuts: list[Any]) -> list[Any] | None:
-        """None if that was enough, else the cuts that were found."""
+        """None if that was enough, else the cuts to go on with."""
         least = np.where(np.arange(len(self.objective)) < len(self.circuit.nodes), -np.inf, 0)
         programme = FloatProgramme([_MAGNIFIED * float(cost) for cost in self.objective], least)
         fresh = [*zip(self.rows, self.upper), *cuts]
@@ -219,21 +226,25 @@ class _Convex:
             if (not fresh or done >= 1.5 * self.digits) and self._prove(primal, _exactly(programme.dual()), 50):
                 return None
             if not fresh:
-                break
+                return [cut for cut, price in zip(cuts, programme.dual()[len(self.rows) :]) if price]
             cuts += fresh
         return cuts
 
     def _in_fractions(self, cuts: list[Any]) -> None:
-        """The same beyond the reach of doubles."""
-        free, finest = range(len(self.circuit.nodes)), fmpq(1, 2 ** (self.bits - 8))
-        while True:
+        """The same beyond the reach of doubles. Nearly parallel planes make exact pivots slow, so idle ones go."""
+        free, finest = range(len(self.circuit.nodes)), fmpq(1, 10 ** (2 * self.digits + 5))
+        last_used = [0] * len(cuts)
+        for done in range(_EXACT_ROUNDS):
             rows, upper = [*self.rows, *(row for row, _ in cuts)], [*self.upper, *(bound for _, bound in cuts)]
             optimum = maximize(self.objective, rows, upper, free=free)
             if self._prove(optimum.primal, optimum.dual, self.bits):
                 return
-            if not (fresh := self._violated(optimum.primal, self.bits, finest)):
+            if not (fresh := self._violated(optimum.primal, self.bits // 2, finest)):
                 return
-            cuts += fresh
+            last_used = [done if price else last for last, price in zip(last_used, optimum.dual[len(self.rows) :])]
+            kept = [place for place, last in enumerate(last_used) if done - last < _IDLE_ROUNDS]
+            cuts = [cuts[place] for place in kept] + fresh
+            last_used = [last_used[place] for place in kept] + [done] * len(fresh)
 
 
 def _exactly(numbers: np.ndarray) -> list[fmpq]:
