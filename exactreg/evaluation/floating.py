@@ -59,13 +59,14 @@ def losses(cells: np.ndarray, labels: np.ndarray, loss: LossFunction) -> np.ndar
 class Ledger:
     """The experts' total losses, and the least of them after each round."""
 
-    def __init__(self, forecasts: Forecasts) -> None:
+    def __init__(self, forecasts: Forecasts, loss: LossFunction) -> None:
+        self.floor = min(0.0, float(min(map(min, loss.matrix)))) if isinstance(loss, Loss) else 0.0
         self.totals, self.best = np.zeros(forecasts.size), np.empty(forecasts.rounds)
 
     def add(self, part: slice, block: np.ndarray) -> None:
         # Losses need not be positive, but one who is far behind cannot lead within this block.
         leader = self.totals.argmin()
-        reach = self.totals[leader] + np.maximum(block[:, leader], 0).sum() - len(block) * min(0.0, block.min())
+        reach = self.totals[leader] + np.maximum(block[:, leader], 0).sum() - len(block) * self.floor
         near = np.flatnonzero(self.totals <= reach)
         self.best[part] = (self.totals[near] + block[:, near].cumsum(axis=0)).min(axis=1)
         self.totals += block.sum(axis=0)
@@ -79,7 +80,7 @@ def run_weights(
 
     own_loss, rate, form, _, smoothing, seed = weighting
     predictions = np.empty(forecasts.rounds if forecasts.width == 2 else (forecasts.rounds, forecasts.width))
-    paid, ledger, lags, eta = np.empty(forecasts.rounds), Ledger(forecasts), lags - lags.min(), float(rate or 0)
+    paid, ledger, lags, eta = np.empty(forecasts.rounds), Ledger(forecasts, loss), lags - lags.min(), float(rate or 0)
     scratch: Any = None
     for part, cells in forecasts.blocks():
         ledger.add(part, block := losses(cells, outcomes := labels[part], loss))

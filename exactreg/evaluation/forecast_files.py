@@ -1,7 +1,8 @@
 """A user's table of forecasts and outcomes: a row for each round."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.numbers.reading import read_count
 from exactreg.problem.cells import read_probability
 from exactreg.problem.files import cell_reader
-from exactreg.problem.grids import Grid, Numeric, Row, read_grid
+from exactreg.problem.grids import Grid, Numeric, Row, is_number, read_grid
 from exactreg.problem.layout import Table, find_table
 from exactreg.problem.storage import FilePath, about_file
 from exactreg.resources import checkpoint
@@ -43,14 +44,18 @@ def read_forecasts(
     """Columns are chosen by heading, or by number from 1. With more than two labels an expert has a column for each."""
     with about_file(path):
         grid = read_grid(path, delimiter, sheet)
-        rows = [Row(n, [Numeric(_ANSWERS[c.strip().lower()]) if _is_answer(c) else c for c in r]) for n, r in grid.rows]
+        rows = [Row(n, [_ANSWERS.get(c.strip().lower(), c) for c in r]) for n, r in grid.rows]
+        wordy = _pass_remarks(rows)
         table = find_table(rows, header, None)
+        remarks = {place + 1 - table.first_column for place in wordy}
         titles = table.header or [f"column {table.first_column + place}" for place in range(len(table.body[0]))]
         target = _column(table, outcome) if outcome else _outcome_column(titles)
-        skipped = {target, *(_column(table, word) for word in ignore if word.strip())}
+        skipped = {target, *remarks, *(_column(table, word) for word in ignore if word.strip())}
         chosen = [_column(table, word) for word in experts] or [
             place for place, title in enumerate(titles) if place not in skipped and title.lower() not in _NO_FORECASTS
         ]
+        for place in {target, *chosen} & remarks:
+            raise InvalidInput(f"there is no number in {brief(titles[place])}; write 0 and 1, or probabilities")
         if not chosen or target in chosen:
             raise InvalidInput("there must be a column of forecasts besides the outcome; choose it with --experts")
         width = 1 if labels == 2 else labels
@@ -62,12 +67,33 @@ def read_forecasts(
         forecasts if labels == 2 else forecasts.reshape(len(forecasts), -1, labels),
         outcomes,
         titles[target],
-        [title for place, title in enumerate(titles) if place not in {target, *chosen}],
+        _title_of_names(rows, table) + [title for place, title in enumerate(titles) if place not in {target, *chosen}],
     )
 
 
-def _is_answer(cell: str) -> bool:
-    return cell.strip().lower() in _ANSWERS
+def _title_of_names(rows: list[Row], table: Table) -> list[str]:
+    if not table.names:
+        return []
+    above = [row.cells for row in rows if row.number < table.row_numbers[0]]
+    headed = table.header and len(above[-1]) == table.first_column - 1 + len(table.header)
+    return [(headed and above[-1][table.first_column - 2].strip()) or f"column {table.first_column - 1}"]
+
+
+def _pass_remarks(rows: list[Row]) -> list[int]:
+    """The columns after the first with no number in them. They are marked, so that their rows still count as data."""
+    data = [row.cells for row in rows if any(map(is_number, reversed(row.cells)))]
+    width = max(map(len, data), default=0)
+
+    def cells(place: int) -> Iterator[str]:
+        return (row[place] for row in data if place < len(row))
+
+    first = next((place for place in range(width) if any(map(str.strip, cells(place)))), width)
+    remarks = [place for place in range(first + 1, width) if not any(map(is_number, cells(place)))]
+    last = max((place for row in rows for place, cell in enumerate(row.cells) if cell.strip()), default=0)
+    for row, place in product(data, remarks):
+        if place <= min(last, len(row)):
+            row[place : place + 1] = [Numeric("0")]
+    return remarks
 
 
 def _column(table: Table, word: str) -> int:

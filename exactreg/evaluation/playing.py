@@ -12,6 +12,7 @@ from exactreg import learners
 from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.evaluation import guarantees
 from exactreg.evaluation.floating import Forecasts, Ledger, losses, run_weights
+from exactreg.games.strategy import OptimalLearner
 from exactreg.learners.weights import ExponentialWeights, Weighting
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
@@ -97,7 +98,8 @@ def play(learner: Any, contexts: Any, labels: Any, *, loss: Any, hypotheses: Any
         return _play_named(learner, _table(contexts), labels, rule, options)
     if options:
         raise InvalidInput(f"{min(options)} is for a learner that is given by name; give it to the learner itself")
-    hypotheses = getattr(learner, "hypotheses", None) if hypotheses is None else require_playable(hypotheses)
+    own = learner.strategy.game.source if isinstance(learner, OptimalLearner) else getattr(learner, "hypotheses", None)
+    hypotheses = own if hypotheses is None else require_playable(hypotheses)
     if not isinstance(hypotheses, FiniteClass | SequentialClass):
         return _play_alone(learner, contexts, labels, rule)
     rule.check(hypotheses)
@@ -116,7 +118,10 @@ def play(learner: Any, contexts: Any, labels: Any, *, loss: Any, hypotheses: Any
 
 
 def _outcomes(labels: Any, rounds: int, count: int) -> np.ndarray:
-    given = np.asarray(labels if hasattr(labels, "__len__") or not np.iterable(labels) else list(labels), order="C")
+    try:
+        given = np.asarray(labels if hasattr(labels, "__len__") else list(labels))
+    except (TypeError, ValueError):
+        given = np.empty(())
     if given.shape != (rounds,):
         raise InvalidInput(f"there are {rounds} rounds, so the labels must be a list of as many, not {brief(labels)}")
     valid = np.isin(given, np.arange(count)) if given.dtype.kind in "biufO" else np.zeros(rounds, bool)
@@ -177,7 +182,7 @@ def _of_class(hypotheses: Hypotheses, positions: tuple[int, ...], shown: tuple[i
 def _lags(learner: ExponentialWeights) -> np.ndarray:
     """The rate times each hypothesis's gap to the leader."""
     loss, rate, *_ = learner.weighting
-    gaps = {part: float(LOG(part, 1) if loss == LOG else part) for part in set(learner.standing)}
+    gaps = {part: float(LOG(Value(part), 1) if loss == LOG else part) for part in set(learner.standing)}
     return float(rate or 0) * np.array([gaps[part] for part in learner.standing])
 
 
@@ -261,7 +266,7 @@ def _play_any(
     paid = np.array(exact_losses) if loss == LOG else losses(predictions[:, None], outcomes, loss)[:, 0]
     if forecasts is None:
         return Run(predictions, paid, None, None, None)
-    ledger = Ledger(forecasts)
+    ledger = Ledger(forecasts, loss)
     for part, cells in forecasts.blocks():
         ledger.add(part, losses(cells, outcomes[part], loss))
     guarantee = guarantees.of_mistakes(learner, hypotheses, loss, float(ledger.totals.min()))

@@ -1,5 +1,6 @@
 """What a learner is compared with: the best of a class or of a family, or the truth among a class."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -56,7 +57,8 @@ class BestOfClass(Rival):
         self.hypotheses, self.loss, self.factor = hypotheses, loss, factor
         self.contexts, self.width, self.multiplies = hypotheses.contexts, hypotheses.labels, loss == LOG
         self.start, self.state_bytes = (level_standing(len(hypotheses), loss), ()), 260 * len(hypotheses)
-        self.least_labels = 1 if self.multiplies else loss.labels(hypotheses)
+        has_no_zero = isinstance(hypotheses, FiniteClass) and all(all(law_of(cell)) for cell in hypotheses.palette)
+        self.least_labels = loss.labels(hypotheses) if has_no_zero or not self.multiplies else 1
 
     def moves(self, state: Any, position: int) -> Iterator[Move]:
         standing, shown = state
@@ -84,9 +86,13 @@ class _Seen:
 class BestOfFamily(Rival):
     multiplies, state_bytes = True, 500
 
-    def __init__(self, family: Any) -> None:
+    def __init__(self, family: Any, on_design: bool, digits: int | None) -> None:
         self.family, self.width, self.start = family, family.labels, _Seen(family.statistic(()), ())
-        self.contexts = family.contexts if family.has_contexts else (0,)
+        self.least_labels, self.digits = self.width, digits and digits + 3
+        if on_design:  # where a family may have infinitely many contexts, which are their own positions
+            self.contexts = getattr(family, "contexts", range(sys.maxsize))
+        else:
+            self.contexts = family.contexts if family.has_contexts else (0,)
 
     def moves(self, state: _Seen, position: int) -> Iterator[Move]:
         for label in range(self.width):
@@ -97,7 +103,7 @@ class BestOfFamily(Rival):
         return _inverse_likelihood(law, label)
 
     def final(self, state: _Seen) -> Value:
-        return self.family.best_likelihood(state.history)
+        return self.family.best_likelihood(state.history, digits=self.digits)
 
 
 class Truth(Rival):

@@ -69,9 +69,12 @@ def learner_regret(
         raise InvalidInput(f'a family is a class under loss="log", not "{rule}"')
     if multiple < 0 or (multiple != 1 and rule == LOG):
         raise InvalidInput(f"the factor must be at least 0, and under log loss 1, not {brief(factor)}")
-    rival = BestOfFamily(hypotheses) if is_family else BestOfClass(hypotheses, rule, multiple)
+    digits = None if digits is None else read_digits(digits)
+    rival = (
+        BestOfFamily(hypotheses, design is not None, digits) if is_family else BestOfClass(hypotheses, rule, multiple)
+    )
     rounds, positions = _schedule(hypotheses, rival, horizon, design)
-    player, digits = as_learner(learner, hypotheses, rounds), None if digits is None else read_digits(digits)
+    player = as_learner(learner, hypotheses, rounds)
     found = None
     if positions is None and multiple == 1 and weights_sweep.applies(player, hypotheses, rounds, rule, digits):
         found = weights_sweep.worst_case(player, rounds, digits)  # type: ignore[arg-type]
