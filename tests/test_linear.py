@@ -4,11 +4,14 @@ import random
 from fractions import Fraction
 from itertools import combinations
 
+import highspy
 import pytest
 from flint import fmpq, fmpq_mat
 
 import exactreg as xr
 from exactreg.engine import linear
+from exactreg.engine.folding import maximize_folded
+from exactreg.engine.highs import FloatProgramme
 from exactreg.engine.linear import Infeasible, Unbounded, maximize
 
 
@@ -96,3 +99,29 @@ def test_programmes_without_an_optimum_and_without_rows():
 def test_limits_are_honoured(limit):
     with xr.limits(**limit), pytest.raises(xr.TooLarge):
         solve([1, 1], [[3, 1], [1, 2]], [1, 1])
+
+
+def test_highs_still_runs_after_a_user_has_given_it_more_threads():
+    highspy.Highs.resetGlobalScheduler(True)
+    theirs = highspy.Highs()
+    theirs.silent()
+    theirs.setOptionValue("threads", 2)
+    theirs.minimize(theirs.addVariable())
+    ours = FloatProgramme([1.0], 0)
+    ours.add_rows([0], [0], [2.0], 0, 1)
+    assert ours.solve() and ours.primal()[0] == 0.5
+
+
+@pytest.mark.parametrize("nudge", [fmpq(0), fmpq(1, 10**30)])
+def test_folding_keeps_the_optimum_of_an_odd_cycle(nudge):
+    rows = [{i: fmpq(1), (i + 1) % 9: fmpq(1)} for i in range(9)]
+    optimum = maximize_folded([1 + nudge, *[fmpq(1)] * 8], rows, [fmpq(1)] * 9)
+    assert optimum.value == (9 + nudge) / 2 and optimum.primal == [fmpq(1, 2)] * 9
+
+
+def test_the_final_check_rejects_what_is_not_optimal():
+    programme = [fmpq(1)], [{0: fmpq(2)}, {0: fmpq(1)}], [fmpq(1), fmpq(1)], (), ()
+    half, quarter = fmpq(1, 2), fmpq(1, 4)
+    assert linear.proved(*programme, [half], [half, 0]).value == half
+    for primal, dual in [([quarter], [half, 0]), ([1], [0, 1]), ([quarter], [quarter, 0]), ([0], [1, -1])]:
+        assert linear.proved(*programme, primal, dual) is None

@@ -153,6 +153,19 @@ def test_no_cut_changes_a_hybrid_value(cut):
             assert overlap(*(solve("hybrid", hypotheses, 5, loss, process, None, own).value for own in cuts))
 
 
+@pytest.mark.parametrize("loss", ["absolute", "square"])
+def test_the_computed_graph_of_experts_agrees_with_the_stored_one(loss):
+    soft = xr.FiniteClass([["1/4", "1/4"], ["3/4", "1/4"]])
+    for hypotheses, horizon in [(soft, 9), *((xr.classes.experts(k), 28 // k * 2 - 5) for k in (2, 3, 4, 5))]:
+        computed, stored = (
+            solve("hybrid", hypotheses, horizon, loss, "uniform", 30, Cuts(ranked=ranked)) for ranked in (True, False)
+        )
+        assert all(map(overlap, computed.by_horizon, stored.by_horizon))
+    hypotheses = xr.classes.experts(3)
+    solution, laws = solve("hybrid", hypotheses, 2, loss, "uniform", None), [literal.independent([[F(1, 8)] * 8] * 2)]
+    assert solution.value == literal_regret(solution.learner(), "hybrid", hypotheses, laws, loss)
+
+
 @pytest.mark.parametrize("law", [A, ["0.123456789012", "0.876543210988"]])
 @pytest.mark.parametrize("loss", ["absolute", "square", "deterministic-zero-one"])
 def test_long_exact_values_lie_in_their_enclosures(law, loss):

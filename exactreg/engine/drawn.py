@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from math import lcm
+from itertools import pairwise
+from math import comb, lcm
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from exactreg.engine import drawn_kernels as kernels
 from exactreg.engine.graph import Block, Layers
 from exactreg.engine.lattice_graph import DEAD, LatticeGraph
 from exactreg.engine.limbs import BITS, fixed_rows, join, limbs_for
+from exactreg.engine.ranked_graphs import ExpertGraph
+from exactreg.engine.ranked_kernels import tie_patterns
 from exactreg.engine.subgraph import one_move_each
 from exactreg.engine.sweep import Arithmetic
 from exactreg.numbers.value import ends
@@ -52,6 +55,29 @@ class DrawnGraph(LatticeGraph):
         block = DrawnBlock(*super().block(t, start, stop))
         block.phases, block.left = self.phases(t, start, stop), self.horizon - t
         return block
+
+
+class DrawnExpertGraph(ExpertGraph):
+    """A state's phase is the pattern of ties among its gaps, which decides how many splits each move stands for."""
+
+    keeps_idle = True
+
+    def block(self, t: int, start: int, stop: int) -> DrawnBlock:
+        block = DrawnBlock(*super().block(t, start, stop))
+        block.phases, block.left = np.empty(stop - start, np.int64), self.horizon - t
+        tie_patterns(self._terms, start, block.phases, np.empty(self._length, np.int64))
+        return block
+
+    @staticmethod
+    def chances(experts: int, each: fmpq) -> Chances:
+        """Every split has the probability `each`, and with the rest all experts agree."""
+        laws = []
+        for pattern in range(2 ** (experts - 1)):
+            ways = [1]
+            for start, stop in pairwise([0, *(i for i in range(experts - 1) if pattern >> i & 1), experts - 1]):
+                ways = [comb(stop - start, dissenting) * own for dissenting in range(stop - start + 1) for own in ways]
+            laws.append([[1 - each * sum(ways[1:]), *(each * own for own in ways[1:])]])
+        return Chances(laws)
 
 
 class Averaged(Arithmetic):

@@ -77,7 +77,10 @@ class FloatProgramme:
         for callback in (highs.cbSimplexInterrupt, highs.cbIpmInterrupt):
             callback.subscribe(watch)
         try:
-            highs.run()
+            if highs.run().name == "kError" and not stopped:
+                # HiGHS refuses a number of threads other than that of its first run, which may have been the user's.
+                highs.setOptionValue("threads", 0)
+                highs.run()
         finally:
             highs.clearCallbacks()
         if stopped:

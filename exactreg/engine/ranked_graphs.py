@@ -35,6 +35,7 @@ class ExpertGraph(_RankedGraph):
     """Two labels, and a move for every way to split the hypotheses into those that lose `low` and `high`."""
 
     labels, stationary = 2, True
+    keeps_idle = False  # the move on which all agree
 
     def __init__(self, experts: int, low: int, high: int, horizon: int) -> None:
         self.horizon, self.most_moves = horizon, 2 ** (experts - 1)
@@ -55,7 +56,7 @@ class ExpertGraph(_RankedGraph):
         offsets, gaps = np.empty(stop - start + 1, np.int64), np.empty(self._length, np.int64)
         targets, shifts = np.empty(2 * moves, np.uint32), np.empty(2 * moves, np.int8 if self._high < 128 else np.int64)
         kernels.expert_edges(
-            self._terms, start, self._cap(t + 1), self._low, self._high, offsets, targets, shifts, gaps
+            self._terms, start, self._cap(t + 1), self._low, self._high, self.keeps_idle, offsets, targets, shifts, gaps
         )
         return Block(offsets, targets.reshape(-1, 2), shifts.reshape(-1, 2, 1))
 

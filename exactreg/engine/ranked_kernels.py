@@ -36,6 +36,19 @@ def sorted_vectors(terms: ndarray, start: int, out: ndarray, vector: ndarray) ->
 
 
 @lean_kernel
+def tie_patterns(terms: ndarray, start: int, out: ndarray, vector: ndarray) -> None:
+    """Bit i is set where entry i exceeds the one before it, which for the first is 0."""
+    _unrank(terms, start, vector)
+    for s in range(len(out)):
+        pattern = before = 0
+        for i in range(len(terms)):
+            pattern |= (vector[i] > before) << i
+            before = vector[i]
+        out[s] = pattern
+        _next(vector, len(terms))
+
+
+@lean_kernel
 def count_edges(terms: ndarray, start: int, slots: ndarray, targets: ndarray, scratch: ndarray) -> None:
     """The vector holds the running totals of the counts; one more in count j raises the totals from j on."""
     vector, children, length = scratch[0], scratch[1], len(terms)
@@ -53,7 +66,7 @@ def count_edges(terms: ndarray, start: int, slots: ndarray, targets: ndarray, sc
 
 @lean_kernel
 def expert_edges(
-    terms: ndarray, start: int, cap: int, low: int, high: int,
+    terms: ndarray, start: int, cap: int, low: int, high: int, keep_idle: bool,
     offsets: ndarray, targets: ndarray, shifts: ndarray, gaps: ndarray,
 ) -> None:  # fmt: skip
     """The vector holds the sorted gaps of all experts but a leader, who predicts 0; a move says who predicts 1.
@@ -73,7 +86,7 @@ def expert_edges(
             leaders += gaps[i] == 0
             still += terms[i, np.uint32(min(gaps[i], cap))]
             raised += terms[i, np.uint32(min(gaps[i] + 1, cap))]
-        # Nobody dissents. That move only wastes a round, and its place is given away below.
+        # Nobody dissents. That move only wastes a round, and unless it is kept, its place is given away below.
         targets[first], targets[first + one], shifts[first], shifts[first + one] = still, still, low, high
         end = first + two
         for dissenting in range(leaders):
@@ -103,8 +116,10 @@ def expert_edges(
                     shifts[edge], shifts[edge + one] = low, shift
                 end += span
             run = stop
-        end -= two
-        targets[first], targets[first + one], shifts[first + one] = targets[end], targets[end + one], shifts[end + one]
+        if not keep_idle:
+            end -= two
+            targets[first], targets[first + one] = targets[end], targets[end + one]
+            shifts[first + one] = shifts[end + one]
         span, first = end - first, end
         s += 1
         offsets[s] = first >> one

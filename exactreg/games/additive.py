@@ -67,7 +67,7 @@ class AdditiveGame(Game):
         return self._coordinates[0]
 
     def plan(self, every_context: bool, dense: bool = False) -> Plan:
-        graph = None if dense else self._expert_graph()
+        graph = self._expert_graph(ExpertGraph) if self.is_free and not dense else None
         if graph is None:
             moves = self.needed_moves(every_context) if self.is_free else []
             shape = Shape(
@@ -80,19 +80,17 @@ class AdditiveGame(Game):
             graph = LatticeGraph(self.vectors, self.machine(moves), self.horizon, shape)
         return Plan(graph, self.vectors, self._arithmetic)
 
-    def _expert_graph(self) -> Graph | None:
+    def _expert_graph(self, kind: type[ExpertGraph]) -> Graph | None:
         """If the columns split the hypotheses in every way, between two losses, however the class was given."""
         columns, labels, experts, coordinates = self.vectors.shape
-        if not (
-            self.is_free and self.cuts.ranked and self.loss.treats_labels_alike and (labels, coordinates) == (2, 1)
-        ):
+        if not (self.cuts.ranked and self.loss.treats_labels_alike and (labels, coordinates) == (2, 1)):
             return None
         if not 1 < experts <= columns.bit_length() + 1 or len(palette := self.table[0]) != 2 or sum(palette) != 1:
             return None
         splits = {(column ^ column[0]).tobytes() for column in self.table[1]} - {bytes(self.table[1][0].nbytes)}
         if len(splits) < 2 ** (experts - 1) - 1:
             return None
-        return ExpertGraph(experts, int(self.vectors.min()), int(self.vectors.max()), self.horizon)
+        return kind(experts, int(self.vectors.min()), int(self.vectors.max()), self.horizon)
 
     def _arithmetic(self, bits: int | None) -> Arithmetic:
         _, basis, scale = self._coordinates

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from exactreg.engine.drawn import MAX_DENOMINATOR, Averaged, Chances, DrawnGraph, LogSums, MeanOfMeans, best_mean
+from exactreg.engine.drawn import (
+    MAX_DENOMINATOR,
+    Averaged,
+    Chances,
+    DrawnExpertGraph,
+    DrawnGraph,
+    LogSums,
+    MeanOfMeans,
+    best_mean,
+)
 from exactreg.engine.fixed_point import Objects
 from exactreg.engine.lattice_graph import DEAD, Machine, Shape
 from exactreg.engine.sweep import Arithmetic
@@ -26,6 +35,7 @@ from exactreg.problem.losses import ABSOLUTE, BrierLoss
 # Under Brier loss a round doubles a fraction's length, and a mean adds up the lengths of its terms.
 _MOST_BRIER_BITS = 2**14
 _MOST_BRIER_ROUNDS = 12
+_MOST_RANKED_EXPERTS = 11  # the table of probabilities has 4^(experts - 1) entries
 _MOST_RADICALS = 64  # in an exact form under log loss
 
 
@@ -89,21 +99,37 @@ class DrawnGame(Game):
 
 
 class DrawnAdditiveGame(DrawnGame, AdditiveGame):
+    def _mass_of_each_split(self) -> fmpq | None:
+        """If the law is i.i.d., and the same for every column on which the hypotheses differ."""
+        (_, offered, _), chances = self._offers
+        if (
+            len(chances.laws) > 1
+            or chances.most_options > 1
+            or not (self.cuts.merge_columns and self.cuts.drop_constant)
+        ):
+            return None
+        masses = {mass for move, mass in zip(offered, chances.laws[0][0]) if not self.wasteful[move]}
+        return masses.pop() if len(masses) == 1 and self.vectors.shape[2] <= _MOST_RANKED_EXPERTS else None
+
     def plan(self, every_context: bool, dense: bool = False) -> Plan:
+        if self.horizon and (each := self._mass_of_each_split()) and (graph := self._expert_graph(DrawnExpertGraph)):
+            chances = DrawnExpertGraph.chances(self.vectors.shape[2], each)
+            return Plan(graph, self.vectors, partial(self._drawn_arithmetic, chances))
         shape = Shape(
             stationary=self.schedule.endless,
             normalise=True,
             cap=self.cuts.cap and self.vectors.shape[3] == 1,
             groups=self._symmetric_groups(),
         )
-        return Plan(DrawnGraph(self.vectors, self._offers.machine, self.horizon, shape), self.vectors, self._arithmetic)
+        graph = DrawnGraph(self.vectors, self._offers.machine, self.horizon, shape)
+        return Plan(graph, self.vectors, partial(self._drawn_arithmetic, self._offers.chances))
 
     @cached_property
     def _growth(self) -> int:
         return AdditiveGame._growth.func(self) * self._offers.chances.denominator  # type: ignore[attr-defined]
 
-    def _arithmetic(self, bits: int | None) -> Arithmetic:
-        (_, basis, scale), chances = self._coordinates, self._offers.chances
+    def _drawn_arithmetic(self, chances: Chances, bits: int | None) -> Arithmetic:
+        _, basis, scale = self._coordinates
         plain = self.loss == ABSOLUTE and self.labels == 2 and len(basis) == 1
         if plain and self.cuts.mean_of_two and MeanOfMeans.applies(chances, scale):
             return MeanOfMeans(chances, scale, self.horizon, bits)

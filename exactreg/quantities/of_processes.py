@@ -10,8 +10,9 @@ from exactreg.games.expected import (
     hybrid_regret,
     oblivious_regret,
 )
-from exactreg.problem.processes import Adversarial, Markov, Smooth
+from exactreg.problem.processes import Adversarial, Markov, Smooth, UnknownIID
 from exactreg.quantities.quantity import Quantity
+from exactreg.resources import checkpoint
 
 
 def _game(solve: Callable[..., Any], latex: str, description: str) -> Quantity:
@@ -20,7 +21,10 @@ def _game(solve: Callable[..., Any], latex: str, description: str) -> Quantity:
             return solve(i.hypotheses, horizon, loss=i.loss, process=i.process, digits=i.digits)
 
         one_pass = solve is hybrid_regret and isinstance(i.process, Smooth | Markov | Adversarial)
-        return i.from_one_pass(solve.__name__, at) if one_pass else at(i.horizon)
+        result = i.from_one_pass(solve.__name__, at) if one_pass else at(i.horizon)
+        if isinstance(i.process, UnknownIID):  # an enclosure that the time limit cut short must not be cached
+            checkpoint("closing in on the value")
+        return result
 
     return Quantity(solve.__name__, latex, description, compute, ("T", "loss", "process"))
 

@@ -18,9 +18,9 @@ HYBRID, WORST, AVERAGE, OBLIVIOUS = (
 
 # The game, the number of points of the thresholds, the loss, the process, and a small and a large horizon.
 CASES = [
-    (HYBRID, 3, "absolute", SKEWED, 4, 120),
-    (HYBRID, 3, "absolute", "smooth:1/2:uniform", 4, 100),
-    (HYBRID, 3, "square", SKEWED, 4, 100),
+    (HYBRID, 3, "absolute", SKEWED, 4, 80),
+    (HYBRID, 3, "absolute", "smooth:1/2:uniform", 4, 60),
+    (HYBRID, 3, "square", SKEWED, 4, 50),
     (HYBRID, 3, "log", SKEWED, 3, 1000),
     (HYBRID, 3, "absolute", TWO_LAWS, 2, 5),
     (WORST, 3, "absolute", SKEWED, 2, 5),
@@ -44,7 +44,7 @@ def title(game, points, loss, process):
 def run():
     target = WORST, 3, "absolute", SKEWED
     within(f"{title(*target)}, T = 6", partial(value, *target, 6), 20, Fraction(527369, 373248))
-    for hypotheses, horizon in ((xr.classes.thresholds(3), 120), (xr.classes.experts(3), 300)):
+    for hypotheses, horizon in ((xr.classes.thresholds(3), 80), (xr.classes.experts(3), 300)):
         against(
             f"`hybrid_regret`, {hypotheses.title}, absolute, uniform, T = {horizon}",
             partial(HYBRID, hypotheses, horizon, loss="absolute", process="uniform"),
@@ -66,7 +66,7 @@ def run():
 
 
 def reach(seconds=60):
-    """The longest horizon of each game that fits the time, to 8 digits at least. Long ones are tried in steps of 1/2."""
+    """The longest horizon of each game that fits the time, to 8 digits at least. Long ones grow by half."""
     for *case, _, horizon in CASES:
         reached = None
         while True:
