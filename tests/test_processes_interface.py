@@ -116,3 +116,22 @@ def test_theorem_7_20_at_its_first_horizon():
     process = P.iid([Fraction(worst.design.count(x), 3) for x in THRESHOLDS.contexts])
     bound = xr.bounds.expected_above_fixed_design.evaluate(T=3, worst_design_regret=worst.value)
     assert xr.expected_worst_case_regret(THRESHOLDS, 4, loss="log", process=process).value >= bound
+
+
+def test_too_many_smooth_laws_are_refused_at_once():
+    with pytest.raises(xr.TooLarge, match="too many corners"):
+        xr.hybrid_regret(xr.classes.thresholds(40), 3, loss="absolute", process="smooth:1/2:uniform")
+
+
+@pytest.mark.parametrize("loss", ["absolute", "log", "square"])
+def test_irrational_cells_are_enclosed_or_refused(loss):
+    true, near = (xr.FiniteClass([[cell, 0], ["1/3", "1/2"]]) for cell in ("1/sqrt(2)", "0.70710678118655"))
+    assert len({xr.hybrid_regret(H, 4, loss=loss, process="uniform").value.decimal(10) for H in (true, near)}) == 1
+    with pytest.raises(xr.InvalidInput, match="rational"):
+        xr.expected_worst_case_regret(true, 2, loss=loss, process="uniform")
+
+
+def test_a_kernel_may_be_text():
+    common = "--classes cube:1 --horizons 1..2 --no-cache --kernel"
+    assert run(f"verify T>=1 {common} massart:1/5").exit_code == 0
+    assert run(f"verify T>=1 {common} masart:1/5").exit_code == 2

@@ -40,7 +40,8 @@ class ChangingThresholds(Result):
     @cached_property
     def process(self) -> processes.Process:
         """One product process for each choice of a path in each of the d binary searches."""
-        points, members = self._points, []
+        points = self._points
+        members: list[processes.Process] = []
         if not self.horizon:
             return processes.iid()
         for leaves in product(range(points + 1), repeat=self.dimension):

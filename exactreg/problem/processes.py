@@ -11,6 +11,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate
+from math import comb
 from typing import Any
 
 from exactreg.errors import InvalidInput, TooLarge, brief
@@ -113,7 +115,9 @@ def _corners(caps: dict[int, Fraction]) -> list[dict[int, Fraction]]:
     found: dict[Any, None] = {}
     contexts = list(caps)
     pending: list[tuple[tuple[int, ...], Fraction]] = [((), Fraction(1))]
-    for visited in range(10 * MAX_CORNERS):
+    # Every set of this many contexts will be visited.
+    fitting = sum(total < 1 for total in accumulate(sorted(caps.values(), reverse=True)))
+    for visited in range(10 * MAX_CORNERS if comb(len(caps), fitting) < 10 * MAX_CORNERS else 0):
         if not pending:
             return list(map(dict, found))
         checkpoint("listing the smooth laws", visited)
