@@ -19,7 +19,7 @@ VALUES = {
     "delta": ["1/10", "2/5"],
     "s": [1, 2],
 }
-NOISE_LEVELS = ["1/10", "1/4"]
+NOISE_LEVELS = ["0", "1/10", "1/4"]
 
 
 def classes_of(kind, small):
@@ -58,6 +58,9 @@ def settings(bound):
         "parameters": parameters,
         "horizons": range(1, 4 if hidden else 6) if "T" in needs or "design" in needs else None,
     }
+    if "forced_by_changes" in claim.names:  # this construction brings its own class, and needs longer games
+        yield {**shared, "classes": "cube:1", "horizons": range(6, 130, 7), "loss": "absolute"}
+        return
     for hypotheses in classes_of(bound.classes, small=hidden):
         width = len(hypotheses.contexts)
         own = {"classes": hypotheses, "design": lambda T, width=width: [t % width for t in range(T)]}

@@ -8,7 +8,8 @@ from math import comb
 import pytest
 
 import exactreg as xr
-from exactreg.engine import slices
+from exactreg.engine import replay, slices
+from exactreg.engine.threshold_graph import ThresholdGraph
 from exactreg.games import game as games
 from exactreg.games import logarithmic
 from exactreg.games.game import ALL_CUTS, Cuts
@@ -137,3 +138,39 @@ def test_a_graph_whose_arrays_fill_up_at_different_times(horizon):
     ranked = xr.minimax_regret(xr.classes.cube(1), horizon, loss="absolute", digits=10).value
     stored = xr.minimax_regret(xr.FiniteClass([[0.2], [0.7]]), horizon, loss="absolute", digits=10).value
     assert (2 * stored).decimal(10) == ranked.decimal(10)
+
+
+def shuffled_thresholds(points):
+    """With the rows in another order, a mirrored column, a repeated one and a constant one."""
+    rows = [[1 - row[0], *row[1:], row[1], 1] for row in xr.classes.thresholds(points).rows]
+    return xr.FiniteClass(random.Random(points).sample(rows, len(rows)))
+
+
+@pytest.mark.parametrize("loss", ["absolute", "square", "deterministic-zero-one"])
+@pytest.mark.parametrize(("points", "horizon"), [(3, 9), (4, 11), (6, 8)])
+def test_ranked_thresholds_agree_with_the_stored_graph(points, horizon, loss):
+    hypotheses = shuffled_thresholds(points)
+    ranked = xr.minimax_regret(hypotheses, horizon, loss=loss)
+    assert isinstance(ranked.game.plan(every_context=False).graph, ThresholdGraph)
+    stored = game_of(hypotheses, LOSSES[loss], any_context(hypotheses, horizon), replace(ALL_CUTS, ranked=False))
+    assert ranked.by_horizon == Solution.of(stored, None).by_horizon
+    if points == 3 and "zero" not in loss:
+        assert xr.forced_regret(ranked.adversary(), hypotheses, horizon, loss=loss).value == ranked.value
+
+
+def test_a_class_with_as_many_splits_as_thresholds_is_not_taken_for_them():
+    star = xr.FiniteClass([*xr.classes.singletons(4).rows, [0] * 4])
+    assert not isinstance(xr.minimax_regret(star, 9, loss="absolute").game.plan(False).graph, ThresholdGraph)
+
+
+@pytest.mark.parametrize("loss", ["absolute", "log"])
+def test_a_strategy_that_keeps_few_layers_plays_the_same(monkeypatch, loss):
+    def predictions():
+        learner, generator = xr.minimax_regret(random_class(4, 3, 2, 5), 31, loss=loss).learner(), random.Random(0)
+        for _ in range(31):
+            yield learner.predict(context := generator.randrange(5))
+            learner = learner.after(context, generator.randrange(2))
+
+    whole = list(predictions())
+    monkeypatch.setattr(replay, "_SMALL_BYTES", 0)
+    assert list(predictions()) == whole

@@ -62,8 +62,9 @@ class _FixedRows(Arithmetic):
             self._unit, self._error = exact_unit, 0
             self._width = limbs_for((exact_unit * reach).bit_length())
         else:
-            # A rounded basis is off by one in the last place, times a coordinate.
-            drift = 4 * self._coordinates * max(1, losses.largest) * (horizon + 2)
+            # A rounded basis is off by one in the last place, times a coordinate. A short power of two is not rounded.
+            rounded = losses.scale.bit_count() > 1 or losses.scale.bit_length() > bits
+            drift = 4 * self._coordinates * max(1, losses.largest * rounded) * (horizon + 2)
             self._width = 1 + limbs_for(bits + (drift * (horizon + 1)).bit_length() + 12)
             self._unit, self._error = 1 << BITS * (self._width - 1), drift + 2 * self._width * (self._labels + 1) + 2
         self._basis = self._rows([fmpq(weight, losses.scale) for weight in losses.basis])

@@ -1,5 +1,6 @@
 """Graphs that are never stored: their states are sorted vectors, and an edge is arithmetic on a rank."""
 
+from abc import abstractmethod
 from functools import cached_property
 from itertools import accumulate
 from math import comb
@@ -31,46 +32,64 @@ class _RankedGraph(Graph):
         return vectors
 
 
-class ExpertGraph(_RankedGraph):
-    """Two labels, and a move for every way to split the hypotheses into those that lose `low` and `high`."""
+class GapGraph(Graph):
+    """Two labels, and every move splits the hypotheses into those that lose `low` and those that lose `high`."""
 
     labels, stationary = 2, True
-    keeps_idle = False  # the move on which all agree
 
-    def __init__(self, experts: int, low: int, high: int, horizon: int) -> None:
-        self.horizon, self.most_moves = horizon, 2 ** (experts - 1)
-        self._length, self._highest, self._low, self._high = experts - 1, horizon // 2 + 1, low, high
+    def __init__(self, hypotheses: int, low: int, high: int, horizon: int) -> None:
+        self.horizon, self._hypotheses, self._low, self._high = horizon, hypotheses, low, high
 
     def _cap(self, t: int) -> int:
         """No gap exceeds the rounds played, and one beyond the rounds left is as good as one equal to them."""
         return min(t, self.horizon - t)
 
-    def size(self, t: int) -> int:
-        return comb(self._cap(t) + self._length, self._length)
+    @abstractmethod
+    def _state(self, t: int, gaps: tuple[int, ...]) -> int: ...
 
-    def shortened(self, horizon: int) -> "ExpertGraph":
-        return ExpertGraph(self._length + 1, self._low, self._high, horizon)
-
-    def block(self, t: int, start: int, stop: int) -> Block:
-        moves = (stop - start) * self.most_moves
-        offsets, gaps = np.empty(stop - start + 1, np.int64), np.empty(self._length, np.int64)
-        targets, shifts = np.empty(2 * moves, np.uint32), np.empty(2 * moves, np.int8 if self._high < 128 else np.int64)
-        kernels.expert_edges(
-            self._terms, start, self._cap(t + 1), self._low, self._high, self.keeps_idle, offsets, targets, shifts, gaps
-        )
-        return Block(offsets, targets.reshape(-1, 2), shifts.reshape(-1, 2, 1))
+    def _edge_arrays(self, states: int) -> tuple[np.ndarray, np.ndarray]:
+        edges = 2 * states * self.most_moves
+        return np.empty(edges, np.uint32), np.empty(edges, np.int8 if self._high < 128 else np.int64)
 
     def coordinates(self, t: int, start: int, stop: int) -> np.ndarray:
-        return np.pad(self._vectors(start, stop), ((0, 0), (1, 0)))[..., None] * (self._high - self._low)
+        assert t == self.horizon, "only in the last layer are all gaps capped at 0"
+        return np.zeros((1, self._hypotheses, 1), np.int64)
 
     def origin(self) -> Place:
-        return Place(0, (0,) * (self._length + 1))
+        return Place(0, (0,) * self._hypotheses)
 
     def follow(self, t: int, place: Place, vector: np.ndarray, phase: int) -> tuple[Place, list[int]]:
         totals = [gap + (loss == self._high) for gap, loss in zip(place.key, vector[:, 0].tolist())]
         least = min(totals)
         gaps = tuple(min(total - least, self._cap(t + 1)) for total in totals)
-        return Place(self._rank(sorted(gaps)[1:]), gaps), [self._high if least else self._low]
+        return Place(self._state(t + 1, gaps), gaps), [self._high if least else self._low]
+
+
+class ExpertGraph(GapGraph, _RankedGraph):
+    """A move for every split."""
+
+    keeps_idle = False  # the move on which all agree
+
+    def __init__(self, experts: int, low: int, high: int, horizon: int) -> None:
+        super().__init__(experts, low, high, horizon)
+        self.most_moves, self._length, self._highest = 2 ** (experts - 1), experts - 1, horizon // 2 + 1
+
+    def size(self, t: int) -> int:
+        return comb(self._cap(t) + self._length, self._length)
+
+    def shortened(self, horizon: int) -> "ExpertGraph":
+        return ExpertGraph(self._hypotheses, self._low, self._high, horizon)
+
+    def block(self, t: int, start: int, stop: int) -> Block:
+        offsets, gaps = np.empty(stop - start + 1, np.int64), np.empty(self._length, np.int64)
+        targets, shifts = self._edge_arrays(stop - start)
+        kernels.expert_edges(
+            self._terms, start, self._cap(t + 1), self._low, self._high, self.keeps_idle, offsets, targets, shifts, gaps
+        )
+        return Block(offsets, targets.reshape(-1, 2), shifts.reshape(-1, 2, 1))
+
+    def _state(self, t: int, gaps: tuple[int, ...]) -> int:
+        return self._rank(sorted(gaps)[1:])
 
 
 class CountGraph(_RankedGraph):

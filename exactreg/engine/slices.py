@@ -27,7 +27,7 @@ def batches(size: int, cost: float) -> Iterator[tuple[int, int]]:
 def share(work: Callable[[int, int], None], start: int, stop: int, cost: float, longest: int, threads: bool) -> None:
     """Call work(first, last) on slices of at most `longest` items that cover a range."""
     jobs = min(budget().jobs, int((stop - start) * cost / _WORTH_A_THREAD) + 1) if threads else 1
-    length = max(1, min(longest, (stop - start) // (2 * jobs) + 1)) if jobs > 1 else longest
+    length = max(1, min(longest, (stop - start) // jobs + 1)) if jobs > 1 else longest
     firsts = iter(range(start, stop, length))
 
     def take_slices() -> None:

@@ -64,8 +64,13 @@ def memory_needed(graph: Layers, arithmetic: Arithmetic, horizon: int, keep: boo
     return need if max(sizes) <= MAX_STATES else max(need, 2 * room())
 
 
-def sweep(graph: Layers, arithmetic: Arithmetic, horizon: int, keep: bool = False) -> Iterator[np.ndarray]:
-    """The values of layers horizon, horizon - 1, ..., 0. Unless they are kept, later layers overwrite earlier ones."""
+def sweep(
+    graph: Layers, arithmetic: Arithmetic, horizon: int, keep: bool = False, known: tuple[int, np.ndarray] | None = None
+) -> Iterator[np.ndarray]:
+    """The values of layers horizon, horizon - 1, ..., 0, or of those before one that is `known`.
+
+    Unless they are kept, later layers overwrite earlier ones.
+    """
     edges = graph.most_moves * graph.labels
     longest = max(1, _BLOCK_EDGES // edges)
     shapes = [(graph.size(horizon - left), arithmetic.width(left)) for left in range(horizon + 1)]
@@ -83,8 +88,9 @@ def sweep(graph: Layers, arithmetic: Arithmetic, horizon: int, keep: bool = Fals
         else:
             arithmetic.back_up(after, graph.block(t, start, stop), out[start - base : stop - base])
 
-    after = None
-    for left, ((size, width), cost) in enumerate(zip(shapes, costs)):
+    first, after = (horizon - known[0] + 1, known[1]) if known else (0, None)
+    for left in range(first, horizon + 1):
+        (size, width), cost = shapes[left], costs[left]
         store = buffers[left % len(buffers)] if reuse else np.empty(size * width, arithmetic.dtype)
         layer, overwrites = store[: size * width].reshape(size, width), in_place and left
         if size <= longest and size * cost < 100_000 and not overwrites:  # spares a tiny game the bookkeeping

@@ -14,6 +14,7 @@ from exactreg.engine.lattice_graph import LatticeGraph, Shape
 from exactreg.engine.ranked_graphs import ExpertGraph
 from exactreg.engine.subgraph import NearlyOptimal
 from exactreg.engine.sweep import Arithmetic
+from exactreg.engine.threshold_graph import MAX_HORIZON, ThresholdGraph, order_along_a_line
 from exactreg.games.game import Bounds, Game, Outcome, Plan
 from exactreg.numbers.value import MAX_EXACT_BITS
 from exactreg.problem.losses import ABSOLUTE, BrierLoss, LossFunction
@@ -21,6 +22,7 @@ from exactreg.problem.matrix_loss import Loss
 from exactreg.resources import reserve
 
 _DIGIT_BITS = 32
+_FEW_ROUNDS = 7
 _RULES = {"absolute": "absolute", "square": "brier", "brier": "brier", "deterministic-zero-one": "zero-one"}
 _MAX_KERNEL_ROW_BITS = 2**16  # beyond this, flint's fractions are quicker than rows as wide as the last round needs
 
@@ -46,6 +48,9 @@ class AdditiveGame(Game):
         """The vectors, and the loss that one of each coordinate stands for, as numerators and a denominator."""
         palette, codes = self.table
         losses, scale = _scaled_losses(self.loss, palette, self.labels)
+        if not self.is_rational and scale > (grid := 2**self.cell_bits):  # squares would double their length
+            losses, scale = (2 * losses.astype(object) * grid + scale) // (2 * scale), grid
+            losses = losses.astype(np.int64) if abs(losses).max() < 2**62 else losses
         vectors = losses[codes].transpose(0, 2, 1)
         if losses.dtype != object and max(scale, int(abs(losses).max())) * (self.horizon + 2) < 2**60:
             return np.ascontiguousarray(vectors[..., None]), [1], scale
@@ -67,7 +72,7 @@ class AdditiveGame(Game):
         return self._coordinates[0]
 
     def plan(self, every_context: bool, dense: bool = False) -> Plan:
-        graph = self._expert_graph(ExpertGraph) if self.is_free and not dense else None
+        graph = (self._expert_graph(ExpertGraph) or self._threshold_graph()) if self.is_free and not dense else None
         if graph is None:
             moves = self.needed_moves(every_context) if self.is_free else []
             shape = Shape(
@@ -80,17 +85,33 @@ class AdditiveGame(Game):
             graph = LatticeGraph(self.vectors, self.machine(moves), self.horizon, shape)
         return Plan(graph, self.vectors, self._arithmetic)
 
+    @cached_property
+    def _splits(self) -> list[np.ndarray]:
+        """If every column splits the hypotheses between the same two losses: the distinct splits."""
+        _, labels, _, coordinates = self.vectors.shape
+        palette, columns = self.table
+        if not (
+            self.cuts.ranked and self.loss.treats_labels_alike and (labels, coordinates, len(palette)) == (2, 1, 2)
+        ):
+            return []
+        splits = {split.tobytes(): split for split in columns ^ columns[:, :1]}
+        splits.pop(bytes(columns[0].nbytes), None)
+        return list(splits.values()) if self.hypotheses.is_binary or sum(palette) == 1 else []
+
     def _expert_graph(self, kind: type[ExpertGraph]) -> Graph | None:
-        """If the columns split the hypotheses in every way, between two losses, however the class was given."""
-        columns, labels, experts, coordinates = self.vectors.shape
-        if not (self.cuts.ranked and self.loss.treats_labels_alike and (labels, coordinates) == (2, 1)):
-            return None
-        if not 1 < experts <= columns.bit_length() + 1 or len(palette := self.table[0]) != 2 or sum(palette) != 1:
-            return None
-        splits = {(column ^ column[0]).tobytes() for column in self.table[1]} - {bytes(self.table[1][0].nbytes)}
-        if len(splits) < 2 ** (experts - 1) - 1:
+        """If the columns split the hypotheses in every way, however the class was given."""
+        columns, _, experts, _ = self.vectors.shape
+        if not 1 < experts <= columns.bit_length() + 1 or len(self._splits) < 2 ** (experts - 1) - 1:
             return None
         return kind(experts, int(self.vectors.min()), int(self.vectors.max()), self.horizon)
+
+    def _threshold_graph(self) -> Graph | None:
+        """If the hypotheses are thresholds, in any order. A few rounds are quicker in the stored graph."""
+        hypotheses = self.vectors.shape[2]
+        if not (hypotheses >= 4 and _FEW_ROUNDS < self.horizon <= MAX_HORIZON and len(self._splits) == hypotheses - 1):
+            return None
+        order = order_along_a_line(np.array(self._splits))
+        return ThresholdGraph(order, int(self.vectors.min()), int(self.vectors.max()), self.horizon) if order else None
 
     def _arithmetic(self, bits: int | None) -> Arithmetic:
         _, basis, scale = self._coordinates

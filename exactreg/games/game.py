@@ -6,10 +6,11 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from flint import fmpq
 
 from exactreg.engine.graph import Graph, Layers
 from exactreg.engine.sweep import Arithmetic, memory_needed, sweep
@@ -21,7 +22,7 @@ from exactreg.numbers.reading import as_fmpq
 from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for
 from exactreg.problem.cells import is_irrational
 from exactreg.problem.finite_class import FiniteClass, first_occurrences
-from exactreg.problem.losses import LossFunction
+from exactreg.problem.losses import LOG, LossFunction
 from exactreg.problem.rounding import rounded_cells
 from exactreg.problem.sequential_class import Hypotheses
 from exactreg.resources import largest, out_of_memory, reserve, room
@@ -115,9 +116,13 @@ class Game(ABC):
         """The cells that the engine gets, and the most by which that can change a round's loss."""
         if self.is_rational:
             return self._exact_table[0], 0
-        # Most of the guard bits are given up, so that twelve digits fit one machine word.
-        cells, error = rounded_cells(self._exact_table[0], self._bits - 19 + self.horizon.bit_length(), self.loss)
-        return cells, as_fmpq(error)
+        cells, error = rounded_cells(self._exact_table[0], self.cell_bits, self.loss)
+        return cells, as_fmpq(error) + fmpq(self.loss != LOG, 2 ** (self.cell_bits + 1))  # a loss may be rounded too
+
+    @property
+    def cell_bits(self) -> int:
+        """Most of the guard bits are given up, so that twelve digits fit one machine word."""
+        return self._bits - 18 + self.horizon.bit_length()
 
     @property
     def table(self) -> tuple[Sequence[Any], np.ndarray]:
@@ -200,20 +205,22 @@ class Game(ABC):
 
     def layers(self, graph: Layers, arithmetic: Arithmetic, keep: bool = False) -> list[Any]:
         """By round: the values of every state if they are kept, else of state 0."""
-        tiny = self.horizon < 10 and graph.size(self.horizon) + graph.size(self.horizon // 2) < 500
-        if not tiny and (need := memory_needed(graph, arithmetic, self.horizon, keep)) > room():
-            what = f"{'a strategy for ' * keep}the game of {self.horizon} rounds"
-            raise out_of_memory(what, need, self._what_would_fit(graph, arithmetic, keep))
+        if self.horizon >= 10 or graph.size(self.horizon) + graph.size(self.horizon // 2) >= 500:
+            self.admit("the game", graph, arithmetic, partial(memory_needed, keep=keep))
         return [layer if keep else layer[0].copy() for layer in sweep(graph, arithmetic, self.horizon, keep)][::-1]
 
-    def _what_would_fit(self, graph: Layers, arithmetic: Arithmetic, keep: bool) -> str:
+    def admit(self, what: str, graph: Layers, arithmetic: Arithmetic, bytes_for: Callable[..., int]) -> None:
+        """Refuse work that needs too many bytes_for(graph, arithmetic, horizon), and say which horizon would fit."""
+
         def fits(horizon: int) -> bool:
             # Where all rows are as wide as the last round needs, a shorter game has narrower ones.
             narrower = max(horizon / self.horizon, min(1, 4 / arithmetic.width(0)))
-            return memory_needed(graph.shortened(horizon), arithmetic, horizon, keep) <= room() / narrower
+            return bytes_for(graph.shortened(horizon), arithmetic, horizon) <= room() / narrower
 
-        advice = f"a horizon of about {largest(fits, self.horizon)} would fit"
-        return advice + (", or more if an enclosure will do (digits)" if arithmetic.width(self.horizon) > 5 else "")
+        if (need := bytes_for(graph, arithmetic, self.horizon)) > room():
+            advice = f"a horizon of about {largest(fits, self.horizon)} would fit"
+            advice += ", or more if an enclosure will do (digits)" * (arithmetic.width(self.horizon) > 5)
+            raise out_of_memory(f"{what} of {self.horizon} rounds", need, advice)
 
     def outcome(self, bits: int | None) -> Outcome:
         graph, _, make_arithmetic = self.plan(every_context=False)

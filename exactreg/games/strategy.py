@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from exactreg.engine.graph import Place
+from exactreg.engine.replay import Replay, replay_bytes
 from exactreg.engine.sweep import Arithmetic
 from exactreg.errors import InvalidInput, brief
 from exactreg.games.game import Game, Plan
@@ -35,10 +36,11 @@ class Strategy:
         return Strategy, (self.game, self._bits)
 
     @cached_property
-    def solved(self) -> tuple[Plan, Arithmetic, list[Any]]:
+    def solved(self) -> tuple[Plan, Arithmetic, Replay]:
         plan = self.game.plan(every_context=True)
         arithmetic = plan.arithmetic(self._bits)
-        return plan, arithmetic, self.game.layers(plan.graph, arithmetic, keep=True)
+        self.game.admit("a strategy for the game", plan.graph, arithmetic, replay_bytes)
+        return plan, arithmetic, Replay(plan.graph, arithmetic)
 
     def _play(self, position: Position, context: int) -> tuple[Round, list[Position]]:
         """The solution of the round in which a context is shown, and the position after each label."""

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from exactreg.errors import InvalidInput, brief, unknown
-from exactreg.problem.classes.entries import is_entry
 from exactreg.problem.matrix_loss import Loss
 from exactreg.problem.storage import FilePath, about_file, read_text
 from exactreg.quantities.sources import loss_from
@@ -53,10 +52,10 @@ def read_specification(path: FilePath) -> Specification:
             return list(map(beside, entry))
         if not isinstance(entry, str):
             return entry
-        name, _, rest = entry.partition(":")
-        if is_entry(entry) and not (folder / entry).exists():
-            return f"{name}:{folder / rest}" if (folder / rest).is_file() else entry
-        return str(folder / entry) if Path(entry).suffix else entry
+        name, colon, rest = entry.partition(":")
+        if (folder / entry).is_file() or (Path(entry).suffix and not colon):
+            return str(folder / entry)
+        return f"{name}:{folder / rest}" if (folder / rest.partition(",")[0]).is_file() else entry
 
     with about_file(path):
         try:

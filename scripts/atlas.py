@@ -1,0 +1,74 @@
+"""Rebuild docs/atlas.md and the README's figure:  python scripts/atlas.py
+
+The records are read from docs/records.json, which the benchmark's section `records` writes.
+"""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import exactreg as xr
+
+DOCS = Path(__file__).parent.parent / "docs"
+BINARY = ["experts:2..5", "thresholds:2..4", "singletons:3..4", "intervals:3", "cube:2", "parities:2", "halfspaces:2"]
+BINARY += ["conjunctions:2", "monotone_functions:2", "rectangles:2", "product_thresholds:2,2"]
+GRIDS = ["bernoulli_grid:2", "bernoulli_grid:4", "bernoulli_grid:10", "monotone_grid:2,2", "lipschitz_grid:2,2"]
+BESIDE = {
+    "Theorem 6.4, lower": "littlestone_regret_lower",
+    "regret": "regret",
+    "Theorem 3.4": "finite_class_regret",
+    "Theorem 6.4, upper": "littlestone_regret_upper",
+}
+
+
+def records():
+    known = json.loads((DOCS / "records.json").read_text())
+    for entry, record in known.items():
+        columns = {**BESIDE, "regret": lambda H, T, exact=record["regret"]: Fraction(exact)}
+        lines = (
+            xr.table(classes=entry, horizons=record["horizon"], columns=columns, digits=10).to_markdown().splitlines()
+        )
+        yield from lines if entry == next(iter(known)) else lines[2:]
+
+
+def sections():
+    yield (
+        "Dimensions",
+        "",
+        xr.table(classes=BINARY, columns=["size", "contexts", "vc", "ldim", "rldim", "star"]).to_markdown(),
+    )
+    absolute = xr.table(classes=BINARY, horizons=[4, 12], loss="absolute", columns=BESIDE)
+    yield "Absolute loss", "The sequential minimax regret, between its bounds.", absolute.to_markdown()
+    columns = {"worst design": "worst_design_regret", "regret": "regret", "Lemma 5.2": "finite_class_log_regret"}
+    logarithmic = xr.table(classes=BINARY, horizons=2, loss="log", columns=columns)
+    note = "A binary class reaches the bound log(size) after a few rounds, so these are short games."
+    yield (
+        "Log loss",
+        note,
+        logarithmic.to_markdown()
+        + "\n"
+        + xr.table(classes=GRIDS, horizons=[4, 12], loss="log", columns=columns).to_markdown(),
+    )
+    columns = {"regret": "regret", "Theorem 3.5": "finite_class_square_regret"}
+    yield (
+        "Square loss",
+        "",
+        xr.table(classes=["experts:2..4", *GRIDS[:2]], horizons=[4, 40], loss="square", columns=columns).to_markdown(),
+    )
+    note = "Absolute loss. The exact fractions are in [records.json](records.json)."
+    yield "Records", note, "\n".join(records()) + "\n"
+
+
+def main():
+    head = "# Atlas\n\nExact values of catalogue classes, beside bounds that are rounded outwards.\n"
+    head += "`python scripts/atlas.py` rebuilds this page.\n"
+    body = "".join(f"\n## {title}\n\n" + f"{note}\n\n" * bool(note) + table for title, note, table in sections())
+    (DOCS / "atlas.md").write_text(head + body)
+    columns = ["regret", "finite_class_regret", "littlestone_regret_lower"]
+    xr.table(classes=["experts:2", "experts:3", "experts:5"], horizons="2..40", loss="absolute", columns=columns).write(
+        DOCS / "experts.png"
+    )
+
+
+if __name__ == "__main__":
+    main()
