@@ -213,7 +213,7 @@ def test_operations_keep_names():
         (lambda: C.union(C.cube(2), C.cube(3)), "same contexts"),
         (lambda: C.product(C.cube(2), C.random_labels(2, 2)), "number of labels"),
         (lambda: C.product(), "one class or more"),
-        (lambda: C.dual([[0, 1]]), "a class is needed"),
+        (lambda: C.dual([[0, 1]]), "a finite class is needed"),
         (lambda: C.restriction(C.cube(2), [1, 1]), "repeated"),
         (lambda: C.restriction(C.cube(2), [2]), "no context"),
         (lambda: C.smoothing(C.cube(2), -1), "at least 0"),

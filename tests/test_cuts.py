@@ -8,7 +8,7 @@ from math import comb
 import pytest
 
 import exactreg as xr
-from exactreg.engine import replay, slices
+from exactreg.engine import lattice_graph, lattice_kernels, replay, slices
 from exactreg.engine.threshold_graph import ThresholdGraph
 from exactreg.games import game as games
 from exactreg.games import logarithmic
@@ -174,3 +174,21 @@ def test_a_strategy_that_keeps_few_layers_plays_the_same(monkeypatch, loss):
     whole = list(predictions())
     monkeypatch.setattr(replay, "_SMALL_BYTES", 0)
     assert list(predictions()) == whole
+
+
+@pytest.mark.parametrize("large", [2**11, 2**13, 2**15, 2**17])
+def test_every_array_has_room_before_the_kernel_writes(monkeypatch, large):
+    expand = lattice_kernels.expand
+
+    def checked(first, last, count, *arguments):
+        states, phases, table, offsets, targets, shifts = arguments[-8:-2]
+        moves = (last - first) * len(arguments[-10])
+        assert min(len(states), len(phases), len(offsets) - 1, len(table) // 2) >= count + 2 * moves
+        assert min(len(targets), len(shifts)) >= offsets[first] + moves
+        return expand(first, last, count, *arguments)
+
+    monkeypatch.setattr(lattice_graph, "_LARGE_BYTES", large)
+    monkeypatch.setattr(lattice_graph, "_SLICE_CELLS", 2000)
+    monkeypatch.setattr(lattice_kernels, "expand", checked)
+    for denominator in (7, 2**61 - 1):
+        assert xr.minimax_regret(random_class(5, 5, 3, denominator), 20, loss="absolute").value > 0

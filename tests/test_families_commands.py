@@ -54,7 +54,7 @@ def test_families_from_files(tmp_path):
         ("regret multinomial:3 -T 3 --loss absolute", '"log" only'),
         ("regret multinomial -T 3 --loss log", "multinomial:m"),
         ("regret multinomal:3 -T 3 --loss log", "did you mean multinomial"),
-        ("regret markov:order=1,2 -T 3 --loss log", "those with a name last"),
+        ("regret markov:order=1,2 -T 3 --loss log", "needs a name too"),
         ("regret bernoulli:2/3,1/3 -T 3 --loss log", "interval is empty"),
         ("regret bernoulli -T -3 --loss log", "at least 0"),
         ("regret mixtures:bernoulli -T 3 --loss log", "finite class"),

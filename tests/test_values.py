@@ -137,3 +137,10 @@ def test_rounding_to_places_agrees_with_fractions(number, places):
 def test_a_long_product_and_numbers_of_other_libraries():
     assert math.prod(xr.Value(n).log() for n in range(3, 2000)) > mpmath.mpf(1)
     assert int(-xr.Value(5).sqrt()) == -2
+
+
+@given(st.integers(1, 1000), st.integers(1, 5000), st.sampled_from([0, 1, -1, 3, 30, -30, 10**6]))
+def test_a_long_decimal_snaps_exactly_when_it_is_close(denominator, numerator, offset):
+    simple = Fraction(numerator, denominator)
+    spelled = xr.Value(simple * (1 + Fraction(offset, 10**15))).rounded(19)
+    assert read_number(str(spelled)) == (simple if abs(offset) < 10 else Fraction(spelled))

@@ -13,6 +13,7 @@ from exactreg.errors import TooLarge
 from exactreg.resources import checkpoint, largest, out_of_memory, room
 
 DEAD = np.iinfo(np.int64).max  # the coordinates of a hypothesis that can no longer be the best
+_LARGE_BYTES = 2**26  # from here on an array grows by a quarter, and does not double
 _SLICE_CELLS = 2**21
 _NO_GROUPS = np.zeros(0, np.int64)
 
@@ -112,17 +113,12 @@ class LatticeGraph(Graph):
         return sum(array.nbytes for array in arrays)
 
     def _make_room(self, states: int, moves: int) -> None:
-        if (
-            states <= min(len(self._states), len(self._offsets) - 1)
-            and moves <= len(self._targets)
-            and 2 * states <= len(self._table)
-        ):
-            return
+        """Each array grows at its own pace, so each is looked at."""
         wanted = {"_states": states, "_phases": states, "_offsets": states + 1, "_targets": moves, "_shifts": moves}
         for name, length in wanted.items():
             old = getattr(self, name)
             if length > len(old):
-                longer = max(length, len(old) * 2 if old.nbytes < 2**26 else len(old) * 5 // 4)
+                longer = max(length, len(old) * 2 if old.nbytes < _LARGE_BYTES else len(old) * 5 // 4)
                 self._require(old.nbytes // len(old) * longer, states)
                 setattr(self, name, np.empty((longer, *old.shape[1:]), old.dtype))
                 getattr(self, name)[: len(old)] = old

@@ -2,15 +2,11 @@
 
 import os
 from collections.abc import Callable
-from inspect import Parameter, signature
-from itertools import product
-from math import prod
 from typing import Any
 
-from exactreg.errors import InvalidInput, TooLarge, brief
 from exactreg.families import Family, band, bernoulli, conditional, logistic, markov, mixtures, multinomial, norm_ball
 from exactreg.numbers.reading import read_number
-from exactreg.problem.classes.entries import MAX_CLASSES, _values
+from exactreg.problem.classes.entries import each_choice
 from exactreg.problem.grids import read_grid, with_decimal_point
 from exactreg.problem.layout import find_table
 from exactreg.problem.storage import about_file
@@ -39,20 +35,5 @@ FAMILIES: dict[str, Callable[..., Family]] = {
 
 def families_named(text: str, layout: dict[str, Any]) -> list[Family]:
     """The families of an entry `name:argument,...`. An argument may be `key=value`, and a value a range `2..5`."""
-    name, _, rest = text.partition(":")
-    known = [one for one in signature(FAMILIES[name]).parameters.values() if one.kind is not one.VAR_KEYWORD]
-    form = f"{name}:" + ",".join(one.name + ("" if one.default is Parameter.empty else "=...") for one in known)
-    words = [word.rpartition("=") for word in rest.split(",")] if rest.strip() else []
-    named = {key.strip(): value.strip() for key, equals, value in words if equals}
-    placed = [value.strip() for _, equals, value in words if not equals]
-    try:
-        if len(named) + len(placed) < len(words) or any(equals for _, equals, _ in words[: len(placed)]):
-            raise TypeError("give each argument once, and those with a name last")
-        given = signature(FAMILIES[name]).replace(parameters=known).bind(*placed, **named).arguments
-    except TypeError as error:
-        raise InvalidInput(f"{brief(text)}: {error}; the form is {form}") from None
-    choices = [_values(value) for value in given.values()]
-    if (count := prod(map(len, choices))) > MAX_CLASSES:
-        raise TooLarge(f"{brief(text)} names {count} families, and the limit is {MAX_CLASSES}")
-    options = layout if name == "logistic" else {}
-    return [FAMILIES[name](**dict(zip(given, values)), **options) for values in product(*choices)]
+    build = FAMILIES[text.partition(":")[0]]
+    return [build(**arguments, **(layout if build is _logistic else {})) for arguments in each_choice(text, build)]

@@ -95,16 +95,21 @@ def _read_decimal(text: str, what: str, snap: bool, places: int = 0) -> Fraction
     value = Fraction(digits, 10**-power)
     if abs(digits) < 10**14 or value.denominator == 1 or not snap:
         return value
-    # Most long decimals are nowhere near a simple fraction, and floats can tell that quickly.
-    if abs(value) < 10**6:
-        multiples = float(value) * _DENOMINATORS
-        if np.abs(multiples - multiples.round()).min() > 1e-9 * max(1, math.ceil(abs(value))):
-            return value
+    if digits.bit_length() < 1000 and power > -300 and not _may_be_simple(abs(digits) * 10.0**power):
+        return value
     simple = value.limit_denominator(1000)
     return simple if abs(simple - value) * 10**14 <= abs(simple) else value
 
 
-_DENOMINATORS = np.arange(501.0, 1001.0)  # every denominator up to 1000 divides one of these
+def _may_be_simple(number: float) -> bool:
+    """Most long decimals are nowhere near a simple fraction, which the convergents of a float show quickly."""
+    rest, before, denominator = number, 0, 1
+    while denominator <= 1000:
+        if abs(math.remainder(denominator * number, 1)) < 1e-9 * max(1, number):
+            return True
+        rest = 1 / (rest % 1 or 1e-9)
+        before, denominator = denominator, int(rest) * denominator + before
+    return False
 
 
 class _Reduced:

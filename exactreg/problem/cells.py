@@ -9,7 +9,7 @@ import numpy as np
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.formula import Formula
-from exactreg.numbers.reading import looks_like_number, read_number
+from exactreg.numbers.reading import read_number
 from exactreg.numbers.value import Value
 
 Cell = Any  # a Fraction (a Value if irrational, a sympy polynomial in a parameter), or a tuple of three or more
@@ -40,10 +40,13 @@ def formula_in(text: str, symbols: Sequence[str] = ()) -> Formula | None:
 
 def read_real_probability(number: Any, what: str) -> Any:
     """A Fraction, or a Value if the number is irrational."""
-    if isinstance(number, str) and not looks_like_number(number) and (formula := formula_in(number)):
-        number = formula.symbolic()
     if not (isinstance(number, Value) or hasattr(number, "free_symbols")):
-        return read_probability(number, what)
+        try:
+            return read_probability(number, what)
+        except InvalidInput:
+            if not (isinstance(number, str) and (formula := formula_in(number))):
+                raise
+        number = formula.symbolic()
     try:
         value = Value(number)
     except InvalidInput as error:

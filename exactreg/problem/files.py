@@ -56,7 +56,7 @@ def _unless_positions(names: Any) -> Any:
 
 def cell_reader(read: Callable[[str, str], Any], comma_separated: bool) -> Callable[[str, str], Any]:
     def read_text(cell: str, what: str) -> Any:
-        if comma_separated and re.fullmatch(r"\s*0\d+\s*", cell):
+        if comma_separated and "." not in cell and re.fullmatch(r"\s*0\d+\s*", cell):
             raise InvalidInput(f"{what} is {brief(cell)}; if the commas are decimal commas, give --delimiter ';'")
         return read(with_decimal_point(cell), what)
 

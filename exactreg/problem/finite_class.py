@@ -257,7 +257,7 @@ def _in_order(cells: Sequence[Cell], codes: np.ndarray) -> tuple[tuple[Cell, ...
     else:
         rational = all(map(is_rational, cells))
         if labels == 2 and rational:  # a float orders two fractions rightly or ties, and is far quicker to compare
-            used.sort(key=lambda code: (float(cells[code]), cells[code]))
+            used.sort(key=lambda code: (cells[code].numerator / cells[code].denominator, cells[code]))
         else:
             comparable = rational or any(map(is_irrational, cells))
             used.sort(key=cells.__getitem__ if comparable else lambda code: str(cells[code]))

@@ -28,7 +28,11 @@ class Grid(NamedTuple):
 
 
 def with_decimal_point(cell: str) -> str:
-    return cell.replace(",", ".") if re.fullmatch(r"\s*[+-]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*", cell) else cell
+    return (
+        cell.replace(",", ".")
+        if "," in cell and re.fullmatch(r"\s*[+-]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*", cell)
+        else cell
+    )
 
 
 class Numeric(str):

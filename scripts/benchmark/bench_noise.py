@@ -1,10 +1,9 @@
-"""Games with noisy labels. Run as a script, it prints how far each reaches in a minute."""
+"""Games with noisy labels."""
 
 from fractions import Fraction
 from functools import partial
-from itertools import count
 
-from timing import row, seconds, timed, within
+from timing import within
 
 import exactreg as xr
 from exactreg.problem.noise import gaps
@@ -57,33 +56,3 @@ def run():
         within(f"{divergence} gap of two balls on 4 observations", partial(fresh_gap, balls, divergence))
     for rounds in (3, 10):
         within(f"best test in {rounds} rounds", partial(xr.best_test, *MASSART.channel, rounds))
-
-
-def reach(limit=60):
-    """The longest horizon of each game that fits the time limit. Each line takes a few times the limit."""
-    constants, thresholds = xr.classes.cube(1), xr.classes.thresholds
-    games = {
-        "risk of two constants": (partial(risk, constants), count(20, 10)),
-        "risk of thresholds(2)": (partial(risk, thresholds(2)), count(8)),
-        "risk of thresholds(3)": (partial(risk, thresholds(3)), count(6)),
-        "risk of thresholds(7)": (partial(risk, thresholds(7)), count(3)),
-        "risk of two constants, Tsybakov": (partial(risk, constants, kernel=xr.noise.tsybakov(2, "1/2")), count(4)),
-        "high-probability risk of thresholds(2)": (partial(likely, thresholds(2)), count(5)),
-        "worst risk of l2_reduction on thresholds(3)": (
-            partial(of_learner, xr.learners.l2_reduction, thresholds(3)),
-            count(10, 5),
-        ),
-    }
-    for name, (solve, horizons) in games.items():
-        reached = "none tried fits", ""
-        for horizon in horizons:
-            try:
-                with xr.limits(seconds=limit):
-                    reached = f"T = {horizon}", seconds(timed(partial(solve, horizon), patience=0)[1])
-            except xr.TooLarge:
-                break
-        row(f"{name}, within {limit} s: {reached[0]}", reached[1], "", "", "", met=None)
-
-
-if __name__ == "__main__":
-    reach()

@@ -1,9 +1,9 @@
-"""The games with random contexts. `reach` takes many minutes, and runs only when this file is run itself."""
+"""The games with random contexts."""
 
 from fractions import Fraction
 from functools import partial
 
-from timing import against, row, within
+from timing import against, within
 
 import exactreg as xr
 
@@ -63,22 +63,3 @@ def run():
     for game, horizon in (("worst-case", 6), ("hybrid", 15)):
         work = partial(xr.learner_expected_regret, learner, thresholds, horizon, loss="absolute", process=SKEWED)
         within(f"a learner's {game} regret, T = {horizon}", partial(work, game=game))
-
-
-def reach(seconds=60):
-    """The longest horizon of each game that fits the time, to 8 digits at least. Long ones grow by half."""
-    for *case, _, horizon in CASES:
-        reached = None
-        while True:
-            try:
-                with xr.limits(seconds=seconds):
-                    found = value(*case, horizon)
-                found.enclosure(8)
-            except (xr.TooLarge, xr.Undecided):
-                break
-            reached, horizon = f"T = {horizon}: {found.decimal(8)}", horizon + (1 if horizon < 50 else horizon // 2)
-        row(title(*case), f"{seconds} s", "", reached or f"below T = {horizon}", "", met=None)
-
-
-if __name__ == "__main__":
-    reach()

@@ -36,7 +36,7 @@ def against(name, ours, rival_name, rival, target, same=lambda a, b: a == b):
         name,
         seconds(our_time),
         f"{rival_name}, {seconds(rival_time)}",
-        f"{ratio:.0f}x",
+        f"{ratio:.{0 if ratio >= 20 else 1}f}x",
         f"{target}x",
         met=ratio >= target,
     )

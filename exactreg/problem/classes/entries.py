@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from inspect import Parameter, signature
+from inspect import Signature, signature
 from itertools import product
 from math import prod
 from typing import Any
@@ -30,14 +30,24 @@ def is_entry(text: str) -> bool:
     return (text in CATALOGUE or _ENTRY.match(text) is not None) and not os.path.exists(text)
 
 
-def usage(name: str) -> str:
+def _signature(build: Callable[..., Any]) -> Signature:
+    return Signature([one for one in signature(build).parameters.values() if one.kind is not one.VAR_KEYWORD])
+
+
+def usage(name: str, build: Callable[..., Any] | None = None) -> str:
     """The form of an entry, such as `rectangles:n,d=2`."""
     if name == "neighborhoods":
         return "neighborhoods:FILE"
-    known = signature(CATALOGUE[name]).parameters.values()
-    return f"{name}:" + ",".join(
-        one.name + ("" if one.default is Parameter.empty else f"={one.default}") for one in known
-    )
+    known = _signature(build or CATALOGUE[name]).parameters.values()
+    return f"{name}:" + ",".join(one.name + ("" if one.default is one.empty else f"={one.default}") for one in known)
+
+
+def each_choice(text: str, build: Callable[..., Any]) -> list[dict[str, Any]]:
+    """The arguments of an entry by name, once for each combination of the values of its ranges."""
+    choices = {key: _values(value) for key, value in _arguments(text, build).items()}
+    if (count := prod(map(len, choices.values()))) > MAX_CLASSES:
+        raise TooLarge(f"{brief(text)} names {count} classes, and the limit is {MAX_CLASSES}")
+    return [dict(zip(choices, values)) for values in product(*choices.values())]
 
 
 def classes_named(text: str) -> Sequence[FiniteClass]:
@@ -54,14 +64,11 @@ def classes_named(text: str) -> Sequence[FiniteClass]:
         raise InvalidInput(f"{brief(text)} lacks its arguments; the form is {usage(name)}")
     if name == "neighborhoods":
         return [classes.neighborhoods(os.path.expanduser(rest))]
-    choices = {key: _values(value) for key, value in _arguments(name, rest).items()}
-    if (count := prod(map(len, choices.values()))) > MAX_CLASSES:
-        raise TooLarge(f"{brief(text)} names {count} classes, and the limit is {MAX_CLASSES}")
+    choices, held = each_choice(text, CATALOGUE[name]), 0
     found: list[Any] = []
-    held = 0
-    for values in product(*choices.values()):
-        checkpoint(f"building {name}", len(found), count)
-        found.append(built := CATALOGUE[name](**dict(zip(choices, values))))
+    for arguments in choices:
+        checkpoint(f"building {name}", len(found), len(choices))
+        found.append(built := CATALOGUE[name](**arguments))
         if isinstance(built, FiniteClass):
             held += (built.bits if built.is_binary else built.codes).nbytes + 40 * len(built.contexts)
             held += 120 * len(built.palette)
@@ -69,11 +76,12 @@ def classes_named(text: str) -> Sequence[FiniteClass]:
     return BinaryClasses.joined(found) if name == "all_binary" else found
 
 
-def _arguments(name: str, text: str) -> dict[str, str]:
+def _arguments(text: str, build: Callable[..., Any]) -> dict[str, str]:
     """The text of each argument, by the name of its parameter."""
-    form, placed = f"the form is {usage(name)}", []
+    name, _, rest = text.partition(":")
+    form, placed = f"the form is {usage(name, build)}", []
     named: dict[str, str] = {}
-    for argument in text.split(","):
+    for argument in rest.split(",") if rest.strip() else ():
         key, equals, value = map(str.strip, argument.rpartition("="))
         if not equals and named:
             raise InvalidInput(f"{brief(value)} follows an argument with a name, so it needs a name too; {form}")
@@ -84,9 +92,9 @@ def _arguments(name: str, text: str) -> dict[str, str]:
         else:
             placed.append(value)
     try:
-        return dict(signature(CATALOGUE[name]).bind(*placed, **named).arguments)
+        return dict(_signature(build).bind(*placed, **named).arguments)
     except TypeError as error:
-        raise InvalidInput(f"{brief(f'{name}:{text}')}: {error}; {form}") from None
+        raise InvalidInput(f"{brief(text)}: {error}; {form}") from None
 
 
 def _values(text: str) -> Sequence[Any]:
