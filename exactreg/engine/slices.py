@@ -8,7 +8,7 @@ from functools import cache
 from exactreg.resources import budget
 
 # Costs are rough nanoseconds.
-_WORTH_A_THREAD = 250_000
+_WORTH_A_THREAD = 120_000
 _BATCH = 40_000_000
 
 
