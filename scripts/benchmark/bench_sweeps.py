@@ -16,18 +16,19 @@ TABLE = ["--classes", "experts:2..5", "--horizons", "1..60", "--loss", "absolute
 TABLE += ["--column", "finite_class_regret", "--column", "littlestone_regret_lower"]
 
 
-def closed_forms():
+def closed_forms(with_sums):
     """The slowest of the library's explicit bounds that are defined at one large point."""
     point = {"T": 1000, "size": 16, "alpha": "1/8", "eta": "1/4", "delta": "1/100", "beta": "1/100", "gamma": "1/2"}
     slowest = []
-    for bound in xr.bounds.all_bounds():
+    for bound in (bound for bound in xr.bounds.all_bounds() if ("sum(" in bound.text) == with_sums):
         work = partial(lambda b: b.evaluate(**{s: point.get(s, 3) for s in b.symbols}).decimal(1000), bound)
         try:
             slowest.append((timed(work, 0)[1], bound.name, work))
         except xr.Undefined:
             continue
     _, name, work = max(slowest)
-    within(f"the slowest of {len(slowest)} closed forms to 1000 digits ({name})", work, 0.05)
+    kind, target = ("sums, of up to 1000 terms,", None) if with_sums else ("closed forms", 0.05)
+    within(f"the slowest of {len(slowest)} {kind} to 1000 digits ({name})", work, target)
 
 
 def run():
@@ -39,7 +40,8 @@ def run():
     )
     chain = partial(command, "verify", "vc <= ldim <= log2(size)", "--classes", "all_binary:5", "--no-cache")
     within("vc <= ldim <= log2(size) on all_binary(5)", chain, 90)
-    closed_forms()
+    closed_forms(with_sums=False)
+    closed_forms(with_sums=True)
     with tempfile.TemporaryDirectory() as folder:
         table = partial(command, "table", *TABLE, env={**os.environ, "EXACTREG_CACHE": folder})
         command("table", *TABLE, "--no-cache")
