@@ -164,3 +164,20 @@ def test_a_long_value_as_a_side():
 def test_an_irrational_margin():
     claim = "sfat(1/7) == sfat(1/sqrt(T)) >= fat(1/sqrt(T)) == fat(1/7)"  # no half of a tenth lies between the two
     assert xr.verify(claim, classes="random_real:30,4", horizons=[48, 50]).holds is True
+
+
+@pytest.mark.parametrize("relation", [">=", "<="])
+def test_the_printed_best_constant_makes_a_true_claim(relation, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = ["--classes", "experts:2..4", "--horizons", "1..8", "--loss", "absolute"]
+    printed = command(f"regret {relation} sqrt(T*log(size)/2)", *options).stdout
+    constant = printed.split(" times the right side")[0].split()[-1]
+    assert command(f"regret {relation} {constant}*sqrt(T*log(size)/2)", *options).exit_code == 0
+
+
+def test_a_narrow_counterexample_shows_enough_digits(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    printed = command(
+        "regret >= 0.7071067812*sqrt(T)/2", "--classes", "cube:1", "--horizons", "2", "--loss", "absolute"
+    )
+    assert "= 0.50000000000951" in printed.stdout

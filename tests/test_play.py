@@ -118,7 +118,7 @@ def command(path, options=""):
 
 def test_the_command(tmp_path):
     rows = np.loadtxt(RAIN, delimiter=",", skiprows=1, usecols=(1, 2, 3, 4))
-    answer = json.loads(command(RAIN, f"--json --plot {tmp_path / 'regret.svg'}").output)
+    answer = json.loads(command(RAIN, f"--json --plot {tmp_path / 'regret.svg'}").stdout)
     assert [e["loss"] for e in answer["experts"]] == pytest.approx(2 * ((rows[:, :3] - rows[:, 3:]) ** 2).sum(axis=0))
     assert answer["regret"] < answer["guarantee"]["bound"] == pytest.approx(4 * math.log(3))
     assert "<svg" in (tmp_path / "regret.svg").read_text()

@@ -68,6 +68,11 @@ def test_a_formula_of_the_library_is_rounded_as_that_bound():
     assert "0.588705" in str(experts_table(columns=["none: sqrt(T * log(size) / 2)"]))
 
 
+def test_decimals_only():
+    table = experts_table(columns=["regret"], decimals=True)
+    assert "0.75" in str(table) and "/" not in str(table) + table.to_latex()
+
+
 def test_marked_cells_leave_the_rest():
     with xr.limits(memory="50MB"):
         table = xr.table(classes="experts:6", horizons=[1, 2, 900], loss="absolute", columns=["regret", "log(T - 1)"])

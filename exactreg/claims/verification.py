@@ -9,6 +9,7 @@ from exactreg.claims.claim import Claim
 from exactreg.claims.search import RandomSearch
 from exactreg.claims.tally import PROBLEMS, Case, Tally, tally_job
 from exactreg.errors import InvalidInput
+from exactreg.numbers.printing import Rounding
 from exactreg.numbers.value import Value
 from exactreg.problem.classes import cube
 from exactreg.sweeps.runner import run
@@ -20,6 +21,7 @@ class Constant(NamedTuple):
 
     value: Value
     instance: Case
+    rounding: Rounding  # the way in which a decimal of it keeps the claim true
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,7 +112,10 @@ def _conclude(tally: Tally) -> Verification:
         return ratio if claim.comparisons[place].direction > 0 else 1 / ratio if ratio > 0 else float("inf")
 
     constants = tuple(
-        Constant(tally.extremes[i].value, tally.extremes[i].case) for i in sorted(tally.extremes, key=slack)
+        Constant(
+            tally.extremes[i].value, tally.extremes[i].case, "down" if claim.comparisons[i].direction > 0 else "up"
+        )
+        for i in sorted(tally.extremes, key=slack)
     )
     counterexample = None if rates else tally.counterexample
     settled = tally.checked and not any(tally.counts.values()) and not rates

@@ -32,6 +32,12 @@ def formula_text(expression: Any) -> str:
     return plain(expression)
 
 
+def report_written(*paths: str | None) -> None:
+    """On standard error, since standard output holds the result."""
+    for path in filter(None, paths):
+        click.echo(f"wrote {path}", err=True)
+
+
 def print_fields(fields: dict[str, Any]) -> None:
     """One aligned line for each field that is not None."""
     width = max(map(len, fields))

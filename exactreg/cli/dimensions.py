@@ -8,7 +8,7 @@ import click
 
 from exactreg import dimensions
 from exactreg.certificates.files import write_certificate
-from exactreg.cli.common import TOO_LARGE_OR_UNDECIDED, heavy, json_option, print_json, progress
+from exactreg.cli.common import TOO_LARGE_OR_UNDECIDED, heavy, json_option, print_json, progress, report_written
 from exactreg.cli.inputs import class_argument
 from exactreg.dimensions.profiles import show_steps
 from exactreg.dimensions.results import CutShort, as_text
@@ -94,6 +94,8 @@ def command(
                     proofs[name] = error.to_json()
         if not as_json:
             click.echo(f"{name:<{width}}  {text}")
+    if finished:
+        report_written(certificate, tree)
     if as_json:
         print_json({**report, "witnesses": proofs} if witnesses else report)
     if not finished:

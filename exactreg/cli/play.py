@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from exactreg.cli.common import heavy, json_option, print_fields, print_json, progress
+from exactreg.cli.common import heavy, json_option, print_fields, print_json, progress, report_written
 from exactreg.errors import InvalidInput
 from exactreg.evaluation.forecast_files import ForecastTable, read_forecasts
 from exactreg.evaluation.playing import NAMED, Run, play
@@ -58,6 +58,7 @@ def command(file: str, loss: str | None, learner: str, plot: str | None, as_json
         figure = new_figure()
         run.draw_on(figure.gca())
         save_figure(figure, plot)
+        report_written(plot)
     (_print_object if as_json else _print_report)(table, run, learner, str(rule))
 
 

@@ -6,7 +6,16 @@ from typing import Any
 import click
 
 from exactreg.certificates.files import write_certificate
-from exactreg.cli.common import digits_option, formula_text, heavy, json_option, print_fields, print_json, progress
+from exactreg.cli.common import (
+    digits_option,
+    formula_text,
+    heavy,
+    json_option,
+    print_fields,
+    print_json,
+    progress,
+    report_written,
+)
 from exactreg.cli.inputs import class_argument
 from exactreg.errors import InvalidInput
 from exactreg.families import Family
@@ -83,6 +92,7 @@ def command(
             write_certificate(solution, certificate)
         if adversary:
             draw(solution.adversary(), adversary)
+    report_written(certificate, adversary)
 
 
 def _print(solution: Any, hypotheses: Any, loss: str | None, game: str, digits: int | None, as_json: bool) -> None:

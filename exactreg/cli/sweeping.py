@@ -8,10 +8,12 @@ import click
 from exactreg.cli.common import Command
 from exactreg.cli.inputs import file_options
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.value import Value
+from exactreg.numbers.printing import Rounding
+from exactreg.numbers.value import DEFAULT_DIGITS, Value
 from exactreg.problem.losses import LOSSES
 from exactreg.quantities.sources import loss_from
 from exactreg.sweeps.study import Study
+from exactreg.tables.cells import Cell
 
 
 def study_options(command: Command) -> Command:
@@ -59,14 +61,17 @@ def study_options(command: Command) -> Command:
     return gathered
 
 
-def number_text(number: Any) -> str:
+def number_text(number: Any, digits: int = 10, rounding: Rounding = "nearest") -> str:
     """The exact form and, unless that says it all, a decimal."""
-    if not isinstance(number, Value) or not number.is_exact or str(number) == number.decimal(10):
+    if not isinstance(number, Value):
         return str(number)
-    return f"{number} = {number.decimal(10)}" if len(str(number)) < 70 else f"~{number.decimal()}"
+    decimal = Cell(number).text(digits, rounding, fractions=False)
+    if not number.is_exact or len(str(number)) >= 70:
+        return f"~{decimal}"
+    return decimal if str(number) == decimal else f"{number} = {decimal}"
 
 
-def number_json(number: Any) -> dict[str, str | None] | None:
+def number_json(number: Any, rounding: Rounding = "nearest") -> dict[str, str | None] | None:
     if not isinstance(number, Value):
         return None if number is None else {"exact": str(number), "decimal": None}
-    return {"exact": number.text(), "decimal": number.decimal()}
+    return {"exact": number.text(), "decimal": Cell(number).text(DEFAULT_DIGITS, rounding, fractions=False)}

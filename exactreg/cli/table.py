@@ -31,6 +31,7 @@ from exactreg.tables.table import Presentation, output_suffix, tabulate
 )
 @click.option("--across", metavar="NAME", help="Put T, class or a parameter across the top.")
 @click.option("--digits", type=int, help="Significant digits.  [default: 6; 15 in CSV and JSON]")
+@click.option("--decimals", is_flag=True, default=None, help="Decimals even where a fraction is short.")
 @click.option("--caption", help="For LaTeX.")
 @click.option("--label", help="For LaTeX.")
 @click.option("--x", metavar="NAME", help="A figure's horizontal axis.  [default: T]")

@@ -14,6 +14,7 @@ from exactreg.claims.verification import Verification, verify_study
 from exactreg.cli.common import FALSE, TOO_LARGE_OR_UNDECIDED, heavy, json_option, print_fields, print_json, progress
 from exactreg.cli.sweeping import number_json, number_text, study_options
 from exactreg.errors import InvalidInput
+from exactreg.numbers.value import Value
 from exactreg.problem.files import class_to_json, text_rows
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.sweeps.study import Study
@@ -84,7 +85,16 @@ def _save(case: Case | None, target: str | None) -> str | None:
 
 
 def _sides(case: Case) -> str:
-    return f"{case.describe()}: left {number_text(case.left)}, right {number_text(case.right)}".lstrip(": ")
+    """With enough digits to tell the sides apart, if they differ."""
+
+    def alike(digits: int) -> bool:
+        numbers = isinstance(case.left, Value) and isinstance(case.right, Value)
+        return numbers and case.left.decimal(digits).rstrip("0.") == case.right.decimal(digits).rstrip("0.")
+
+    digits = next((digits for digits in (10, 20, 40, 80) if not alike(digits)), 10)
+    return f"{case.describe()}: left {number_text(case.left, digits)}, right {number_text(case.right, digits)}".lstrip(
+        ": "
+    )
 
 
 def _print(result: Verification, claim: str, where: str | None, saved: str | None) -> None:
@@ -106,10 +116,10 @@ def _print(result: Verification, claim: str, where: str | None, saved: str | Non
         fields["saved as"] = saved
     elif result.tightest:
         fields["tightest"] = _sides(result.tightest)
-    for number, (value, case) in enumerate(result.constants, start=1):
+    for number, (value, case, rounding) in enumerate(result.constants, start=1):
         of = f" for {case.comparison}" if len(result.constants) > 1 else ""
         fields["best constant" + f" {number}" * (number > 1)] = (
-            f"{number_text(value)} times the right side{of}, at {case.describe()}"
+            f"{number_text(value, rounding=rounding)} times the right side{of}, at {case.describe()}"
         )
     print_fields(fields)
     for problem in PROBLEMS:
@@ -145,7 +155,9 @@ def _as_json(result: Verification, saved: str | None) -> dict[str, Any]:
         "counterexample": _case_json(result.counterexample),
         "counterexample_file": saved,
         "tightest": _case_json(result.tightest),
-        "constants": [{"value": number_json(value), "at": _case_json(case)} for value, case in result.constants],
+        "constants": [
+            {"value": number_json(value, way), "at": _case_json(case)} for value, case, way in result.constants
+        ],
         "unsettled": result.unsettled,
         **{problem: [_case_json(case, rows=False) for case in getattr(result, problem)] for problem in PROBLEMS},
     }

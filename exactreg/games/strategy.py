@@ -120,9 +120,11 @@ class OptimalLearner(Learner):
         return self.strategy.play(self.position, column)
 
     def predict(self, context: Any) -> Cell:
+        """For a context, by name or position: the probability of label 1, or with more labels the whole law."""
         return cell_of([as_fraction(p) for p in self._round(context)[0].prediction])
 
     def after(self, context: Any, label: int) -> OptimalLearner:
+        """The learner that has also seen this round. This one does not change."""
         return OptimalLearner(self.strategy, self._round(context)[1][read_label(label, self.strategy.game.labels)])
 
     def __repr__(self) -> str:

@@ -106,7 +106,8 @@ def _with_errors_as_text(content: bytes) -> io.BytesIO:
             part = book.read(name)
             if "worksheets/" in name:
                 part = _UNCOMPUTED.sub(
-                    rb'<c \1 t="str"><v>an uncomputed formula</v></c>', part.replace(b' t="e"', b' t="str"')
+                    rb'<c \1 t="str"><v>an uncomputed formula: type its value, or save in a spreadsheet</v></c>',
+                    part.replace(b' t="e"', b' t="str"'),
                 )
             target.writestr(name, part)
     return copy

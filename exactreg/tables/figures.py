@@ -43,6 +43,8 @@ def plot(rows: list[Row], columns: tuple[Column, ...], x: str | None, ratio: boo
     figure = new_figure(4.6 if count == 1 else 6.2, 3.2 if count == 1 else 2.1 * high + 0.6)
     with styled():
         panels = [figure.add_subplot(high, wide, place + 1) for place in range(count)]
+        for panel in panels[1:]:
+            panel.sharey(panels[0])
         for place, (name, points) in enumerate(curves.items()):
             panel = panels[0 if together else place]
             for j, column in enumerate(columns):

@@ -22,7 +22,15 @@ def _texts(grid: Grid, digits: int, fractions: bool = True) -> list[list[str]]:
         exact = [
             key_text(key) if fractions or isinstance(key, str) else key.text(digits, "nearest", False) for key in keys
         ]
-        lines.append([*exact, *(cell.text(digits, c.rounding, fractions) for cell, (c, _) in zip(cells, grid.columns))])
+        lines.append(
+            [
+                *exact,
+                *(
+                    cell.text(digits, c.rounding, fractions and grid.fractions)
+                    for cell, (c, _) in zip(cells, grid.columns)
+                ),
+            ]
+        )
     return lines
 
 

@@ -13,6 +13,7 @@ class Grid(NamedTuple):
     across: str | None
     columns: list[tuple[Column, Any]]  # each with its value of the key across the top
     rows: list[tuple[list[Any], list[Cell]]]  # a key is a class's name, or a Cell
+    fractions: bool = True  # short ones are shown as such
 
     def heading(self, place: int) -> str:
         column, value = self.columns[place]

@@ -27,6 +27,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "layout": (dict,),
     "digits": (int,),
     "ratio": (bool,),
+    "decimals": (bool,),
 }
 _KIND_NAMES = {str: "text in quotes", list: "a list", dict: "a table", int: "a whole number", bool: "true or false"}
 _LAYOUT = ("header", "names", "labels", "delimiter", "sheet", "parameter")

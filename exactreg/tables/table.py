@@ -31,6 +31,7 @@ class Presentation:
     label: str | None = None
     x: str | None = None  # a figure's axis
     ratio: bool = False  # a figure shows each column over the first
+    decimals: bool = False  # even where a fraction is short
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +44,9 @@ class Table:
 
     @cached_property
     def _grid(self) -> Grid:
-        return lay_out(self.rows, self.columns, self.presentation.across)
+        return lay_out(self.rows, self.columns, self.presentation.across)._replace(
+            fractions=not self.presentation.decimals
+        )
 
     def _digits(self, default: int = SHOWN_DIGITS) -> int:
         return self.presentation.digits or default
@@ -114,6 +117,7 @@ def table(
     across: str | None = None,
     caption: str | None = None,
     label: str | None = None,
+    decimals: bool = False,
     cache: bool = True,
     cluster: str | None = None,
 ) -> Table:
@@ -129,7 +133,11 @@ def table(
     """
     study = Study(classes, horizons, parameters, loss, design, process, kernel)
     return tabulate(
-        study, read_columns(columns), Presentation(digits, across, caption, label), cache=cache, cluster=cluster
+        study,
+        read_columns(columns),
+        Presentation(digits, across, caption, label, decimals=decimals),
+        cache=cache,
+        cluster=cluster,
     )
 
 
