@@ -181,3 +181,16 @@ def test_a_narrow_counterexample_shows_enough_digits(tmp_path, monkeypatch):
         "regret >= 0.7071067812*sqrt(T)/2", "--classes", "cube:1", "--horizons", "2", "--loss", "absolute"
     )
     assert "= 0.50000000000951" in printed.stdout
+
+
+def test_a_law_that_tells_renamed_classes_apart_gets_a_caveat():
+    options = {"classes": "all_binary:2", "horizons": 1, "loss": "absolute", "where": "size == 2"}
+    assert "renamings" in xr.verify("hybrid_regret >= 1/2", process="iid:1,0", **options).summary()
+    assert xr.verify("regret >= 1/2", **options).caveat is None
+
+
+def test_a_kernel_that_fits_no_class_is_named():
+    kernel = xr.noise.randomized_response("1/5", 3)
+    assert "labels" in xr.verify("risk >= 0", classes="thresholds:2", horizons=1, kernel=kernel).summary()
+    with pytest.raises(xr.InvalidInput, match="kernel"):
+        xr.table(classes="thresholds:2", horizons=1, columns="risk", kernel=0.2)

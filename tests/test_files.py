@@ -95,6 +95,13 @@ def test_doubt_and_faults_are_named(tmp_path, content):
         xr.read_class(saved(tmp_path, content))
 
 
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.csv", "0.333333333333333,1\n"), ("a.json", "[[0.3333333333333333, 1]]")]
+)
+def test_a_saved_third_is_a_third(tmp_path, name, content):
+    assert xr.read_class(saved(tmp_path, content, name)).rows == ((Fraction(1, 3), 1),)
+
+
 def test_options_say_what_is_meant(tmp_path):
     path = saved(tmp_path, "model,0,1\nh1,0.5,0.25\n")
     assert len(xr.read_class(path, header=True)) == 1

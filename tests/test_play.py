@@ -155,3 +155,29 @@ def test_the_command_names_the_fault(tmp_path, text, options, message):
     (path := tmp_path / "table.csv").write_text(text)
     result = command(path, options)
     assert result.exit_code == 2 and message in result.output
+
+
+@pytest.mark.parametrize("name", ["halving", "weighted_majority"])
+def test_experts_who_always_agree_each_have_a_vote(name):
+    options = {"eta": "1/2"} if name == "weighted_majority" else {}
+    assert xr.play(name, [[1, 1, 0], [0, 0, 0]], [1, 0], loss="absolute", **options).predictions[0] == 1
+
+
+def test_a_probability_that_rounds_to_certainty_is_refused():
+    hypotheses = xr.FiniteClass([["0." + "9" * 20], ["1/2"]])
+    with pytest.raises(xr.InvalidInput, match="floating point"):
+        xr.play(xr.learners.bayes(hypotheses), [0, 0], [0, 1], loss="log")
+
+
+def test_a_law_of_floats_need_not_add_up_exactly():
+    def softmax(history, context):
+        weights = np.exp([0.1, 0.7, len(history)])
+        return weights / weights.sum()
+
+    expected = -sum(np.log(softmax([0] * t, 0)[t]) for t in range(3))
+    assert xr.play(softmax, [0, 0, 0], [0, 1, 2], loss="log").loss == pytest.approx(expected)
+
+
+def test_huge_losses():
+    run = xr.play("ewa", [[0, 1]] * 3, [1, 0, 0], loss=xr.Loss([[0, 1e200], [1e200, 0]]))
+    assert 0 < run.regret <= run.guarantee.bound < 1e202

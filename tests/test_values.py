@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import exactreg as xr
 from exactreg.numbers.factors import coprime_base, exponents
 from exactreg.numbers.formula import Formula
-from exactreg.numbers.reading import read_number
+from exactreg.numbers.reading import FileText, read_number
 
 positive = st.fractions(min_value=Fraction(1, 1000), max_value=1000, max_denominator=1000)
 
@@ -21,10 +21,12 @@ positive = st.fractions(min_value=Fraction(1, 1000), max_value=1000, max_denomin
 @pytest.mark.parametrize(
     ("given_as", "meant"),
     [
-        (0.1, "1/10"), (1 / 3, "1/3"), ("0.333333333333333", "1/3"), (0.1 + 0.2, "3/10"), ("0.33333", "33333/100000"),
+        (0.1, "1/10"), (1 / 3, "1/3"), (FileText("0.333333333333333"), "1/3"), (0.1 + 0.2, "3/10"), ("0.33333", "33333/100000"),
         ("25%", "1/4"), (" 1 / 3 ", "1/3"), (True, "1"), ("FALSE", "0"), (Decimal("0.125"), "1/8"), ("1e-3", "1/1000"),
         (np.float32(0.1), "1/10"), (np.int8(1), "1"), (sympy.Rational(2, 7), "2/7"), (sympy.Float(0.25), "1/4"),
-        (0.7071067811865476, "0.7071067811865476"), (996 / 997, "996/997"), ("33.3333333333333%", "1/3"),
+        (0.7071067811865476, "0.7071067811865476"), (996 / 997, "996/997"),
+        (FileText("33.3333333333333%"), "1/3"),
+        ("1.000000000000000001", "1.000000000000000001"), (Decimal("0.333333333333333"), "0.333333333333333"),
     ],
 )  # fmt: skip
 def test_numbers_mean_what_their_authors_meant(given_as, meant):
@@ -143,4 +145,9 @@ def test_a_long_product_and_numbers_of_other_libraries():
 def test_a_long_decimal_snaps_exactly_when_it_is_close(denominator, numerator, offset):
     simple = Fraction(numerator, denominator)
     spelled = xr.Value(simple * (1 + Fraction(offset, 10**15))).rounded(19)
-    assert read_number(str(spelled)) == (simple if abs(offset) < 10 else Fraction(spelled))
+    assert read_number(FileText(spelled)) == (simple if abs(offset) < 10 else Fraction(spelled))
+
+
+def test_a_narrow_enclosure_of_a_tie_still_has_digits():
+    tie = xr.Value.between(Fraction(1, 8) - Fraction(1, 10**20), Fraction(1, 8) + Fraction(1, 10**20))
+    assert tie.evalf(2) == 0.125

@@ -12,8 +12,14 @@ from exactreg.errors import InvalidInput
 from exactreg.numbers.printing import Rounding
 from exactreg.numbers.value import Value
 from exactreg.problem.classes import cube
+from exactreg.problem.matrix_loss import Loss
 from exactreg.sweeps.runner import run
 from exactreg.sweeps.study import Study
+
+_ONE_OF_EACH = (
+    "but all_binary lists a class only once for all renamings of its points and labels, "
+    "which a design, process, kernel or loss matrix may tell apart"
+)
 
 
 class Constant(NamedTuple):
@@ -38,6 +44,7 @@ class Verification:
     too_large: tuple[Case, ...]
     unsettled: Mapping[str, int]  # how many there are of each
     rates: tuple[str, ...]  # the bounds in the claim that give only a rate
+    caveat: str | None = None  # why the instances may cover less than they seem to
 
     @property
     def best_constant(self) -> Constant | None:
@@ -47,6 +54,9 @@ class Verification:
         return self.holds is True
 
     def summary(self) -> str:
+        return self._verdict() + (f"; {self.caveat}" if self.caveat and self.holds else "")
+
+    def _verdict(self) -> str:
         if self.holds is not None:
             return (
                 f"holds on all {self.checked} instances" if self.holds else f"false ({self.checked} instances checked)"
@@ -54,7 +64,10 @@ class Verification:
         if self.rates:
             return f"not checkable: {self.rates[0]} is only a rate, which no finite instance proves or refutes"
         open_ones = [f"{count} {kind.replace('_', ' ')}" for kind, count in self.unsettled.items() if count]
-        return f"not settled: {self.checked} proved, " + (", ".join(open_ones) or "since none meets the condition")
+        why = f" ({self.undefined[0].reason})" if self.undefined and not self.checked else ""
+        return (
+            f"not settled: {self.checked} proved, " + (", ".join(open_ones) or "since none meets the condition") + why
+        )
 
     def __repr__(self) -> str:
         shown = self.counterexample or self.tightest
@@ -98,10 +111,14 @@ def verify_study(claim: Claim, study: Study, *, cache: bool, cluster: str | None
             raise InvalidInput("a random search changes the contexts, so it takes no design by name")
         (job,) = replace(study, classes=cube(1)).jobs(claim.sides())
         return _conclude(study.classes.run(claim, job.points))
-    total = Tally(claim)
-    for tally in run(partial(tally_job, claim), study.jobs(claim.sides()), cache=cache, cluster=cluster):
+    total, jobs = Tally(claim), study.jobs(claim.sides())
+    for tally in run(partial(tally_job, claim), jobs, cache=cache, cluster=cluster):
         total.absorb(tally)
-    return _conclude(total)
+    listed = any(str(getattr(job.classes[0], "title", "")).startswith("all_binary") for job in jobs)
+    tells_apart = isinstance(study.loss, Loss) or any(
+        part is not None for part in (study.design, study.process, study.kernel)
+    )
+    return replace(_conclude(total), caveat=_ONE_OF_EACH if listed and tells_apart else None)
 
 
 def _conclude(tally: Tally) -> Verification:

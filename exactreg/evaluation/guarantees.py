@@ -29,7 +29,8 @@ def of_weights(weighting: Weighting, lags: np.ndarray, rounds: int, width: int, 
     if smoothing:
         return Guarantee("Theorem 5.3", surprise + rounds * math.log1p(width * smoothing))
     if loss != LOG:
-        bound = surprise / eta + eta * rounds * float(loss_range(loss)) ** 2 / 8
+        spread = float(loss_range(loss))
+        bound = surprise / eta + eta * spread * spread * rounds / 8
         found.append(Guarantee("Theorem 3.3", bound, True) if form == "randomized" else Guarantee("Theorem 3.4", bound))
     if form == "averaged" and rate <= EXP_CONCAVITY.get(loss.name, 0):
         found.append(Guarantee("Theorem 3.5", surprise / eta))

@@ -111,10 +111,12 @@ def play(learner: Any, contexts: Any, labels: Any, *, loss: Any, hypotheses: Any
         and player.weighting.form != "majority"
         and player.hypotheses == hypotheses
     ):
-        forecasts = _of_class(hypotheses, positions, player.shown)
+        forecasts = _of_class(hypotheses, rule, positions, player.shown)
         return _play_weights(forecasts, outcomes, rule, player.weighting, _lags(player), player.played)
     shown = [hypotheses.contexts[position] for position in positions]
-    return _play_any(player, shown, outcomes, rule, hypotheses.labels, hypotheses, _of_class(hypotheses, positions))
+    return _play_any(
+        player, shown, outcomes, rule, hypotheses.labels, hypotheses, _of_class(hypotheses, rule, positions)
+    )
 
 
 def _outcomes(labels: Any, rounds: int, count: int) -> np.ndarray:
@@ -158,7 +160,21 @@ def _table(forecasts: Any) -> Forecasts:
     return Forecasts(len(table), table.shape[1], table.shape[2] if table.ndim == 3 else 2, rows)
 
 
-def _of_class(hypotheses: Hypotheses, positions: tuple[int, ...], shown: tuple[int, ...] = ()) -> Forecasts:
+def _floats(cells: Any, loss: LossFunction) -> np.ndarray:
+    """Under log loss a probability that rounds to certainty would cost its hypothesis an infinite loss."""
+    rounded = np.array(cells, float)
+    certain = (rounded == 0) | (rounded == 1)
+    if loss == LOG and any(cell != 0 and cell != 1 for cell in np.array(cells, object)[certain]):
+        raise InvalidInput(
+            "play works in floating point, where a probability of this class cannot be told from 0 or 1; "
+            "step through the learner with predict and after, which are exact"
+        )
+    return rounded
+
+
+def _of_class(
+    hypotheses: Hypotheses, loss: LossFunction, positions: tuple[int, ...], shown: tuple[int, ...] = ()
+) -> Forecasts:
     if isinstance(hypotheses, SequentialClass):
         column = hypotheses.column
 
@@ -167,11 +183,11 @@ def _of_class(hypotheses: Hypotheses, positions: tuple[int, ...], shown: tuple[i
             for t in range(start, stop):
                 checkpoint("asking the experts", t, len(positions))
                 columns.append(column((*shown, *positions[: t + 1])))
-            return np.array(columns, float)
+            return _floats(columns, loss)
 
     else:
         reserve(3 * len(hypotheses) * len(hypotheses.contexts), "the class by contexts")
-        palette, codes = np.array(hypotheses.palette, float), np.ascontiguousarray(hypotheses.codes.T)
+        palette, codes = _floats(hypotheses.palette, loss), np.ascontiguousarray(hypotheses.codes.T)
 
         def rows(start: int, stop: int) -> np.ndarray:
             return palette.take(codes[list(positions[start:stop])], axis=0, mode="clip")
@@ -222,9 +238,16 @@ def _play_named(name: str, forecasts: Forecasts, labels: Any, loss: LossFunction
             seed=read_count(options.get("seed", 0), "the seed"),
         ).tuned(forecasts.size, forecasts.rounds)
         return _play_weights(forecasts, outcomes, loss, weighting, np.zeros(forecasts.size))
-    hypotheses = FiniteClass(forecasts.rows(0, forecasts.rounds).swapaxes(0, 1)) if forecasts.rounds else shape
+    hypotheses = _with_every_expert(forecasts) if forecasts.rounds else shape
     player = getattr(learners, name)(hypotheses, **options, **({"loss": loss} if name == "erm" else {}))
     return _play_any(player, list(range(forecasts.rounds)), outcomes, loss, forecasts.width, hypotheses, forecasts)
+
+
+def _with_every_expert(forecasts: Forecasts) -> FiniteClass:
+    """A class counts equal rows once, so contexts that are never shown spell each expert's number."""
+    table = forecasts.rows(0, forecasts.rounds).swapaxes(0, 1)
+    digits = np.arange(forecasts.size)[:, None] >> np.arange(forecasts.size.bit_length()) & 1
+    return FiniteClass(np.concatenate((table, digits if table.ndim == 2 else np.eye(forecasts.width)[digits]), axis=1))
 
 
 def _play_alone(learner: Any, contexts: Any, labels: Any, loss: LossFunction) -> Run:

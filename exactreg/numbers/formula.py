@@ -13,7 +13,7 @@ from typing import Any
 
 from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined, brief, unknown
 from exactreg.numbers.functions import FUNCTIONS, whole
-from exactreg.numbers.reading import read_literal
+from exactreg.numbers.reading import read_number
 from exactreg.numbers.value import MAX_EXACT_BITS, PI, Value
 from exactreg.resources import checkpoint
 
@@ -192,7 +192,7 @@ def _check(node: ast.expr, source: str, depth: int) -> None:
             needed = "a comparison" if wants_conditions else "a number"
             raise InvalidInput(f"{brief(ast.unparse(part))} stands where {needed} is needed")
     if isinstance(node, ast.Constant):  # Python has already rounded a decimal, so read its text
-        node.exact = Value(read_literal(str(ast.get_source_segment(source, node)), "a number"))  # type: ignore[attr-defined]
+        node.exact = Value(read_number(str(ast.get_source_segment(source, node)), "a number"))  # type: ignore[attr-defined]
     elif isinstance(node, ast.Call):
         _check_call(node)
     if isinstance(getattr(node, "op", node), ast.Pow | ast.Call) and not set(_free_names(node)) - set(CONSTANTS):

@@ -19,6 +19,10 @@ _NUMBER = re.compile(rf"([+-]?{_DECIMAL})\s*(?:/\s*({_DECIMAL})|(%))?")
 _TRUTH = {"true": Fraction(1), "false": Fraction(0)}
 
 
+class FileText(str):
+    """A number as a program saved it, perhaps from a float."""
+
+
 def looks_like_number(text: str) -> bool:
     text = _plain(text)
     return text in _TRUTH or _NUMBER.fullmatch(text) is not None
@@ -27,8 +31,8 @@ def looks_like_number(text: str) -> bool:
 def read_number(number: Any, what: str = "the number") -> Fraction:
     """The fraction that an int, float, Decimal, text, or a rational of another library stands for.
 
-    A decimal means what it prints as, unless it has 15 digits or more and lies within a relative 10^-14 of a
-    fraction with denominator at most 1000: then it means that fraction.
+    A decimal means what it prints as. But a float, or a decimal in a file, that has 15 digits or more and lies within
+    a relative 10^-14 of a fraction with denominator at most 1000 means that fraction.
     """
     if isinstance(number, Fraction):
         return number
@@ -37,7 +41,7 @@ def read_number(number: Any, what: str = "the number") -> Fraction:
     if isinstance(number, numbers.Rational | fmpq):
         return as_fraction(number)
     if isinstance(number, str | float | np.floating | Decimal):
-        return _read_text(str(number), what)
+        return _read_text(str(number), what, snap=isinstance(number, FileText | float | np.floating))
     if getattr(number, "is_Float", False) or type(number).__name__ == "mpf":
         return _read_text(str(number), what)
     if isinstance(rational := getattr(number, "rational", None), Fraction):
@@ -60,11 +64,6 @@ def read_count(number: Any, what: str, least: int = 0) -> int:
 
 def _plain(text: str) -> str:
     return text.strip().lower().replace("−", "-")
-
-
-def read_literal(text: str, what: str) -> Fraction:
-    """Text as exactly the number that it spells, however close a simple fraction is."""
-    return _read_text(text, what, snap=False)
 
 
 def _read_text(text: str, what: str, snap: bool = True) -> Fraction:

@@ -295,7 +295,10 @@ class Value:
 
         if self.is_infinite:
             return mpmath.inf
-        self.rounded(digits)
+        try:
+            self.rounded(digits)
+        except Undecided:  # within a millionth of a unit of a tie, either rounding will do
+            self.enclosure(digits + 6)
         low, high = (as_fmpq(end) for end in self.bounds(digits + 20))
         raw = mpmath.libmp.from_rational(*_pair((low + high) / 2), bits_for(digits + 20), "n")
         return mpmath.mp.make_mpf(raw)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exactreg.errors import InvalidInput, unknown
-from exactreg.numbers.reading import looks_like_number
+from exactreg.numbers.reading import FileText, looks_like_number
 from exactreg.problem.cells import formula_in
 from exactreg.problem.storage import FilePath, admit_size, read_bytes, read_text
 
@@ -27,12 +27,9 @@ class Grid(NamedTuple):
     comma_separated: bool
 
 
-def with_decimal_point(cell: str) -> str:
-    return (
-        cell.replace(",", ".")
-        if "," in cell and re.fullmatch(r"\s*[+-]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*", cell)
-        else cell
-    )
+def with_decimal_point(cell: str) -> FileText:
+    decimal_comma = "," in cell and re.fullmatch(r"\s*[+-]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*", cell)
+    return FileText(cell.replace(",", ".") if decimal_comma else cell)
 
 
 class Numeric(str):

@@ -5,13 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.problem.cells import ONE, Cell, labels_of, read_real_cell
+from exactreg.numbers.reading import read_number
+from exactreg.problem.cells import ONE, Cell, is_list, labels_of, read_real_cell
 
 
 class Learner(ABC):
@@ -62,10 +64,19 @@ class FunctionLearner(Learner):
         return FunctionLearner(self.function, self.labels, (*self.history, (context, label)))
 
 
+def _rescaled(prediction: Any) -> Any:
+    """A law of floats that misses 1 only by rounding is meant to add up to it."""
+    if not (is_list(prediction) and any(isinstance(p, float | np.floating) for p in prediction)):
+        return prediction
+    law = [read_number(p, "a probability") for p in prediction]
+    total = sum(law, Fraction())
+    return [p / total for p in law] if abs(total - 1) * 10**12 < 1 else prediction
+
+
 def read_prediction(prediction: Any, labels: int, history: Any, context: Any) -> Cell:
     """A learner's answer as a cell, or an error that shows where it went wrong."""
     try:
-        cell = read_real_cell(prediction, "it")
+        cell = read_real_cell(_rescaled(prediction), "it")
         if labels_of(cell) != labels:
             raise InvalidInput(f"it is {brief(prediction)}, a law over {labels_of(cell)} labels, not {labels}")
     except InvalidInput as error:

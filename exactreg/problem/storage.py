@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from exactreg.errors import InvalidInput, TooLarge, brief
+from exactreg.numbers.reading import FileText
 from exactreg.resources import reserve, show_bytes
 
 MAX_FILE_BYTES = 10**9
@@ -61,7 +62,7 @@ def read_json(path: FilePath) -> Any:
 
     text = read_text(path)
     try:
-        return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=without_repeats)
+        return json.loads(text, parse_float=FileText, parse_constant=str, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"not valid JSON: {error}") from None
 

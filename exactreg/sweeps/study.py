@@ -21,6 +21,7 @@ from exactreg.problem.classes.orbits import BinaryClasses
 from exactreg.problem.design import read_horizon
 from exactreg.problem.losses import read_loss
 from exactreg.problem.noise import kernel_named
+from exactreg.problem.noise.kernel import require_kernel
 from exactreg.problem.processes import read_process
 from exactreg.quantities.instance import Side
 from exactreg.quantities.quantity import Point
@@ -156,7 +157,7 @@ class Study:
             replace(
                 point,
                 process=None if point.process is None else read_process(point.process),
-                kernel=named(point.kernel) if isinstance(point.kernel, str) else point.kernel,
+                kernel=named(point.kernel) if isinstance(point.kernel, str) else _checked(point.kernel),
             )
             for point in points
         ]
@@ -177,6 +178,10 @@ class Study:
             raise InvalidInput("there are no classes")
         listed = all(isinstance(part, BinaryClasses) for part in parts)
         return BinaryClasses.joined(parts) if listed else list(chain.from_iterable(parts))  # type: ignore[arg-type]
+
+
+def _checked(kernel: Any) -> Any:
+    return None if kernel is None else require_kernel(kernel)
 
 
 def _titled(hypotheses: Any, title: str) -> Any:

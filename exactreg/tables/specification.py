@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from exactreg.errors import InvalidInput, brief, unknown
+from exactreg.numbers.reading import FileText
 from exactreg.problem.matrix_loss import Loss
 from exactreg.problem.storage import FilePath, about_file, read_text
 from exactreg.quantities.sources import loss_from
@@ -60,7 +61,7 @@ def read_specification(path: FilePath) -> Specification:
 
     with about_file(path):
         try:
-            given = tomllib.loads(io.StringIO(read_text(path), newline=None).read(), parse_float=str)
+            given = tomllib.loads(io.StringIO(read_text(path), newline=None).read(), parse_float=FileText)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InvalidInput(f"not valid TOML: {error}") from None
         _check(given)
