@@ -147,4 +147,5 @@ def _conclude(tally: Tally) -> Verification:
         **{problem: tuple(tally.listed[problem]) for problem in PROBLEMS},
         unsettled=tally.counts,
         rates=rates,
+        caveat=None,
     )
