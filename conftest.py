@@ -30,13 +30,13 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="module")
 def scratch_folder(tmp_path_factory):
-    """Examples run beside a copy of `examples`, so that what they write does not land in the checkout."""
+    """Tests run beside a copy of `examples`, so that what they write does not land in the checkout."""
     folder = tmp_path_factory.mktemp("manual")
     shutil.copytree(Path(__file__).parent / "examples", folder / "examples")
     return folder
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def in_scratch_folder(scratch_folder, monkeypatch):
     monkeypatch.chdir(scratch_folder)
 
