@@ -13,7 +13,7 @@ _SMALL_BYTES = 2 * 10**8
 
 
 class Replay:
-    """If all layers are many, only every so manyth is kept, and the stretch that is being played is swept again."""
+    """Where all layers would be large, evenly spaced ones are kept, and the stretch in play is swept again."""
 
     def __init__(self, graph: Layers, arithmetic: Arithmetic) -> None:
         self._graph, self._arithmetic, horizon = graph, arithmetic, graph.horizon
@@ -38,8 +38,7 @@ def spacing(graph: Layers, arithmetic: Arithmetic) -> int:
 
 def replay_bytes(graph: Layers, arithmetic: Arithmetic, horizon: int) -> int:
     """The layers that are kept, and a stretch of the largest."""
-    every, (whole, one_pass) = (
-        spacing(graph, arithmetic),
-        (memory_needed(graph, arithmetic, horizon, keep) for keep in (True, False)),
-    )
+    every = spacing(graph, arithmetic)
+    whole = memory_needed(graph, arithmetic, horizon, keep=True)
+    one_pass = memory_needed(graph, arithmetic, horizon, keep=False)
     return min(whole, one_pass + (whole - graph.nbytes) // every + (one_pass - graph.nbytes) * every)

@@ -17,7 +17,7 @@ from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.losses import LOG, LossFunction, read_loss
 from exactreg.problem.rounding import rounded_cells
-from exactreg.problem.sequential_class import SequentialClass, require_hypotheses
+from exactreg.problem.sequential_class import SequentialClass, require_playable
 from exactreg.resources import checkpoint, reserve
 
 # From a node: its context's position, the law of the label, and the node after each label.
@@ -44,11 +44,7 @@ def forced_regret(adversary: Any, hypotheses: Any, horizon: int, *, loss: Any, d
 
     Theorem 4.2.
     """
-    if getattr(require_hypotheses(hypotheses), "parameter", None):
-        raise InvalidInput("forced_regret needs a number for the class's parameter; fix it with H.at(value)")
-    rule, rounds = read_loss(loss, hypotheses), read_horizon(horizon)
-    if not len(hypotheses):
-        raise InvalidInput("the class has no hypothesis, so there is no regret against it")
+    rule, rounds = read_loss(loss, require_playable(hypotheses)), read_horizon(horizon)
     start, step = _walk(adversary, hypotheses, rule.labels(hypotheses))
     wanted = DEFAULT_DIGITS if digits is None else read_digits(digits)
     bits = bits_for(wanted) + rounds.bit_length() + 16

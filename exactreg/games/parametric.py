@@ -32,8 +32,6 @@ class ParametricGame(Game):
 
     @cached_property
     def neutral(self) -> Piecewise:
-        if self.loss not in (LOG, ABSOLUTE):
-            raise InvalidInput(f"a class with a parameter has a formula under log and absolute loss only; {_ADVICE}")
         return self.parameter.identity.constant([int(self.loss == LOG)])
 
     @cached_property
@@ -86,7 +84,8 @@ class ParametricGame(Game):
         return self.outcome(None)
 
     def solve(self, digits: int | None, known: Bounds | None = None) -> tuple[Outcome, int | None]:
-        assert self.neutral  # refuses a loss that has no formula before any work is done
+        if self.loss not in (LOG, ABSOLUTE):
+            raise InvalidInput(f"a class with a parameter has a formula under log and absolute loss only; {_ADVICE}")
         return super().solve(None)
 
     def value(self, bounds: Bounds, is_sum: bool) -> Any:

@@ -107,6 +107,7 @@ def _with_errors_as_text(content: bytes) -> io.BytesIO:
                     part.replace(b' t="e"', b' t="str"'),
                 )
             target.writestr(name, part)
+    copy.seek(0)
     return copy
 
 
@@ -115,7 +116,7 @@ def _workbook_cells(path: FilePath, sheet: str | None) -> list[list[str]]:
 
     content = read_bytes(path)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(_with_errors_as_text(content).getvalue()))
+        book = CalamineWorkbook.from_filelike(_with_errors_as_text(content))
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
         sheets = [

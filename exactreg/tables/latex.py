@@ -16,13 +16,13 @@ MOST_ROWS_ON_A_PAGE = 36
 _MARKS = {TOO_LARGE: r"\emph{too large}", UNDEFINED: "---", UNDECIDED: r"\emph{undecided}", "inf": r"$\infty$"}
 
 
-def read_label(label: str | None) -> None:
+def check_label(label: str | None) -> None:
     if label and not re.fullmatch(r"[A-Za-z0-9:._+/-]+", label):
         raise InvalidInput(f"a label may hold letters, digits and : . _ + / - only, unlike {brief(label)}")
 
 
 def to_latex(grid: Grid, digits: int, caption: str | None, label: str | None) -> str:
-    read_label(label)
+    check_label(label)
     columns = [
         _aligned([cells[place] for _, cells in grid.rows], digits, c, grid.fractions)
         for place, (c, _) in enumerate(grid.columns)

@@ -156,6 +156,6 @@ def tabulate(
         (Cell(None, UNDEFINED),) * len(columns),
     )
     lay_out([sample], columns, presentation.across)
-    latex.read_label(presentation.label)
+    latex.check_label(presentation.label)
     parts = run(partial(compute_rows, sides, presentation.digits or DEFAULT_DIGITS), jobs, cache=cache, cluster=cluster)
     return Table([row for part in parts for row in part], columns, presentation)
