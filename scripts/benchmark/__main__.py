@@ -2,8 +2,8 @@
 
 python3 scripts/run.py benchmark [section ...]
 
-A section is a module beside this one with a function `run`. The sections everything, reach, programmes and records
-take long, and run only when named.
+A section is a module beside this one with a function `run`. The sections everything, interface, reach, programmes and
+records take long, and run only when named.
 """
 
 import sys
