@@ -13,7 +13,7 @@ _NAMES_BY_MODULE = {
     "problem.finite_class": "FiniteClass",
     "problem.sequential_class": "SequentialClass",
     "problem.matrix_loss": "Loss",
-    "problem.files": "read_class",
+    "problem.files.class_files": "read_class",
     "problem.learner": "Learner",
     "games.regret": "minimax_regret fixed_design_regret",
     "games.worst_design": "worst_design_regret",
@@ -23,9 +23,9 @@ _NAMES_BY_MODULE = {
     "star_littlestone_dimension fat_shattering_dimension pseudo_dimension sequential_fat_shattering_dimension "
     "fat_shattering_profile sequential_fat_shattering_profile growth_function sequential_covering_number "
     "realization_tree one_inclusion_graph",
-    "games.expected": "hybrid_regret expected_worst_case_regret expected_average_case_regret oblivious_regret",
+    "games.drawn.expected": "hybrid_regret expected_worst_case_regret expected_average_case_regret oblivious_regret",
     "evaluation.expected": "learner_expected_regret",
-    "games.noisy": "minimax_risk mistake_tail high_probability_risk",
+    "games.noisy.risk": "minimax_risk mistake_tail high_probability_risk",
     "evaluation.noisy": "learner_risk learner_mistake_tail learner_high_probability_risk",
     "evaluation.noisy_simulation": "simulate_risk",
     "evaluation.noisy_testing": "best_test best_guess",

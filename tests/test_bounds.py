@@ -15,9 +15,10 @@ from mpmath import binomial, ceil, e, exp, log, mpf, sqrt
 from exactreg import bounds
 from exactreg.bounds.symbols import REGISTERED
 from exactreg.errors import InvalidInput, Undefined
-from exactreg.numbers.formula import CONSTANTS, Formula
+from exactreg.numbers.formula import Formula
 from exactreg.numbers.functions import FUNCTIONS
 from exactreg.numbers.value import Value
+from exactreg.numbers.walks import CONSTANTS
 from exactreg.quantities.register import REGISTER
 
 EVERY_FORM = bounds.all_bounds(false=True)

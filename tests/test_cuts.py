@@ -8,8 +8,10 @@ from math import comb
 import pytest
 
 import exactreg as xr
-from exactreg.engine import lattice_graph, lattice_kernels, replay, slices
-from exactreg.engine.threshold_graph import ThresholdGraph
+from exactreg.engine import replay, slices
+from exactreg.engine.graphs import lattice as lattice_graph
+from exactreg.engine.graphs import lattice_kernels
+from exactreg.engine.graphs.thresholds import ThresholdGraph
 from exactreg.games import game as games
 from exactreg.games import logarithmic
 from exactreg.games.game import ALL_CUTS, Cuts

@@ -15,7 +15,8 @@ import pytest
 import exactreg as xr
 from exactreg import dimensions as dim
 from exactreg.certificates.checker import check_witness
-from exactreg.engine import bitset_workers, bitsets
+from exactreg.engine.bitsets import words as bitsets
+from exactreg.engine.bitsets import workers as bitset_workers
 from exactreg.resources import budget, spending
 
 

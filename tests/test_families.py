@@ -14,7 +14,8 @@ from reference import families as literal
 
 import exactreg as xr
 from exactreg import families as fam
-from exactreg.engine import markov_sums, multinomial_sums
+from exactreg.engine.sums import markov as markov_sums
+from exactreg.engine.sums import multinomial as multinomial_sums
 from exactreg.problem.cells import law_of
 
 DESIGN = [0, 1, 0, 2, 0]

@@ -16,8 +16,8 @@ from reference import families as literal
 import exactreg as xr
 from exactreg import average_regret, minimax_redundancy
 from exactreg import families as fam
-from exactreg.engine import concave, interval_capacity
-from exactreg.engine.float_balls import Balls
+from exactreg.engine.convex import concave, interval_capacity
+from exactreg.engine.convex.float_balls import Balls
 from exactreg.problem.cells import law_of
 
 ROWS = [(1, 0.5), (-0.25, 1), (2, 1), (0.75, -1.5)]

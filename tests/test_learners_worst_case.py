@@ -191,3 +191,58 @@ def test_the_bounds_on_the_learners_hold(bound):
             bound.claim, classes=classes, horizons=[1, 3], loss=loss, where=bound.where, parameters=parameters
         )
         assert result.holds and result.checked >= 2 * len(classes)
+
+
+THIRDS = xr.FiniteClass([[["1/2", "1/3", "1/6"], [0, 1, 0]], [["1/5", "1/5", "3/5"], ["1/4", "1/4", "1/2"]]])
+
+
+@pytest.mark.parametrize(
+    ("H", "loss", "prior"),
+    [
+        (xr.classes.experts(3), "square", None),
+        (xr.classes.experts(3), "brier", ["1/4", "1/4", "1/2"]),
+        (xr.classes.singletons(3), "absolute", ["1/7", "3/7", "3/7"]),
+        (random_class(3, 10**7), "square", None),
+        (random_class(3, 10**7), "absolute", None),
+        (THIRDS, "brier", None),
+    ],
+)
+@pytest.mark.parametrize("name", ["ewa", "randomized_ewa"])
+def test_the_sweep_under_curved_losses_priors_and_fine_cells(H, loss, prior, name):
+    learner = getattr(learners, name)(H, "7/10", loss=loss, prior=prior)
+    value, witness = weights_sweep.worst_case(learner, 4, None)
+    general, _ = PathSearch(BestOfClass(H, learner.weighting.loss, 1), 4, None, 40).run(learner)
+    assert_holds(value, general.evalf(35), 18)
+    if name == "ewa":
+        assert xr.play(learner, *zip(*witness), loss=loss).regret == pytest.approx(float(value), rel=1e-12)
+
+
+@pytest.mark.parametrize("loss", ["square", "log"])
+def test_a_randomised_learner_pays_its_expected_loss_under_random_contexts_too(loss):
+    H = xr.FiniteClass([["1/4", "1/2"], ["3/4", "1/5"]])
+    learner = learners.randomized_ewa(H, "7/10", loss=loss)
+    found = xr.learner_expected_regret(learner, H, 3, loss=loss, process="adversarial").value
+    assert_holds(found, slow.worst_regret(slow.randomized_ewa(H.rows, mpmath.mpf(7) / 10, loss), H.rows, 3, loss))
+
+
+def test_random_contexts_tune_the_rate_and_check_a_users_learner():
+    class Wild(xr.Learner):
+        __hash__ = None
+
+        def predict(self, context):
+            return 1.5
+
+        def after(self, context, label):
+            return self
+
+    tuned = xr.learner_expected_regret(
+        learners.ewa(COINS, loss="absolute"), COINS, 3, loss="absolute", process="uniform"
+    )
+    assert_holds(
+        tuned.value,
+        slow.worst_regret(
+            slow.ewa(COINS.rows, mpmath.sqrt(8 * mpmath.log(2) / 3), "absolute"), COINS.rows, 3, "absolute"
+        ),
+    )
+    with pytest.raises(xr.InvalidInput, match="outside"):
+        xr.learner_expected_regret(Wild(), COINS, 2, loss="absolute", process="uniform")

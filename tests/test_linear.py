@@ -9,10 +9,10 @@ import pytest
 from flint import fmpq, fmpq_mat
 
 import exactreg as xr
-from exactreg.engine import linear
-from exactreg.engine.folding import maximize_folded
-from exactreg.engine.highs import FloatProgramme
-from exactreg.engine.linear import Infeasible, Unbounded, maximize
+from exactreg.engine.linear import programme as linear
+from exactreg.engine.linear.folding import maximize_folded
+from exactreg.engine.linear.highs import FloatProgramme
+from exactreg.engine.linear.programme import Infeasible, Unbounded, maximize
 
 
 def solve(objective, rows, upper, equalities=(), free=()):

@@ -6,10 +6,10 @@ import pytest
 from reference import noise as reference
 
 import exactreg as xr
-from exactreg.games import noisy
-from exactreg.games.noisy_frontier import FrontierSolution
-from exactreg.games.noisy_moves import NoisyGame
-from exactreg.games.noisy_tree import TreeSolution
+from exactreg.games.noisy import risk as noisy
+from exactreg.games.noisy.frontier import FrontierSolution
+from exactreg.games.noisy.moves import NoisyGame
+from exactreg.games.noisy.tree import TreeSolution
 
 noise, classes = xr.noise, xr.classes
 CONSTANTS = classes.cube(1)
@@ -155,3 +155,11 @@ def test_limits():
 def test_kernels_pickle():
     for _, kernel in INSTANCES:
         assert pickle.loads(pickle.dumps(kernel)) == kernel
+
+
+def test_a_kernel_may_be_given_as_text():
+    H, kernel = xr.classes.cube(1), xr.noise.massart("1/4")
+    assert xr.minimax_risk(H, 3, "massart:1/4").value == xr.minimax_risk(H, 3, kernel).value
+    assert xr.noise.gap("massart:1/4", "l2").value == 0.5
+    learner = xr.learners.pairwise_testing(H, "massart:1/4", "1/10")
+    assert xr.learner_risk(learner, H, 2, "massart:1/4").value == xr.learner_risk(learner, H, 2, kernel).value

@@ -11,9 +11,9 @@ import pytest
 from reference import processes as literal
 
 import exactreg as xr
-from exactreg.games import programmes
-from exactreg.games.circuits import GAMES
-from exactreg.games.expected import solve
+from exactreg.games.drawn import programmes
+from exactreg.games.drawn.expected import solve
+from exactreg.games.drawn.steps import GAMES
 from exactreg.games.game import ALL_CUTS, Cuts
 from exactreg.problem.cells import law_of
 
@@ -239,7 +239,7 @@ def test_a_learners_worst_law_is_enclosed(game, loss):
 
 
 def test_an_unknown_law_that_is_cut_short_still_gives_true_bounds(monkeypatch):
-    monkeypatch.setattr("exactreg.games.expected.MOST_LAWS", 1)
+    monkeypatch.setattr("exactreg.games.drawn.expected.MOST_LAWS", 1)
     value = xr.hybrid_regret(THRESHOLDS, 2, loss="absolute", process=P.unknown_iid()).value
     assert not value.is_exact and value.bounds()[0] < 1 - math.sqrt(2) / 4 < value.bounds()[1]
     with pytest.raises(xr.Undecided):

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 import exactreg as xr
 from exactreg.cli import cli
-from exactreg.games.circuits import GAMES
-from exactreg.games.expected import solve
+from exactreg.games.drawn.expected import solve
+from exactreg.games.drawn.steps import GAMES
 
 P, THRESHOLDS = xr.processes, xr.classes.thresholds(2)
 

@@ -7,7 +7,7 @@ from typing import Any
 from exactreg.dimensions import littlestone_dimension
 from exactreg.errors import InvalidInput, Undefined
 from exactreg.games.rademacher import sequential_rademacher_complexity
-from exactreg.games.schedule import branches_of, root_of
+from exactreg.games.trees import branches_of, root_of
 from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint, reserve

@@ -11,14 +11,13 @@ from typing import Any, Literal
 from exactreg.bounds.symbols import DOMAINS, LATEX, REGISTERED
 from exactreg.bounds.tuning import Optimum, least_rational
 from exactreg.errors import InvalidInput, Undefined, brief, unknown
-from exactreg.numbers.formula import CONSTANTS, Formula
+from exactreg.numbers.formula import Formula, parsed
 from exactreg.numbers.reading import looks_like_number
 from exactreg.numbers.value import Value
+from exactreg.numbers.walks import CONSTANTS
 
 Side = Literal["upper", "lower", "equal"]
 RELATION = {"upper": "<=", "lower": ">=", "equal": "=="}
-
-_parsed = cache(Formula)  # only for the library's own text, so it cannot grow
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class Bound:
     @cached_property
     def formula(self) -> Any:
         """The sympy expression."""
-        return _parsed(self.text).symbolic()
+        return parsed(self.text).symbolic()
 
     @cached_property
     def symbols(self) -> tuple[str, ...]:
@@ -167,7 +166,7 @@ class Bound:
         closed_form = self.best if len(numbers) == len(given) else None
         try:
             if closed_form:
-                parameter = _parsed(closed_form).evaluate(numbers)
+                parameter = parsed(closed_form).evaluate(numbers)
             else:
                 parameter = least_rational(lambda x: -at(x) if self.side == "lower" else at(x))
             return Optimum(free, parameter, at(parameter), is_closed_form=bool(closed_form))
@@ -216,7 +215,7 @@ class Bound:
             if not all(symbol in numbers for symbol in used):
                 continue
             try:
-                holds = _parsed(condition).holds(numbers)
+                holds = parsed(condition).holds(numbers)
             except Undefined:
                 holds = False
             if not holds:
@@ -227,12 +226,12 @@ class Bound:
         numbers = self._numbers(given)
         self._check(numbers)
         if all(symbol in numbers for symbol in _symbols_of(self.text)):
-            return _parsed(self.text).evaluate(numbers)
+            return parsed(self.text).evaluate(numbers)
         scope = {name: meaning for name, meaning in given.items() if not isinstance(meaning, Formula)} | numbers
         scope |= {name: meaning.symbolic(scope) for name, meaning in given.items() if name not in scope}
-        return _parsed(self.text).symbolic(scope)
+        return parsed(self.text).symbolic(scope)
 
 
 @cache
 def _symbols_of(*texts: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for text in texts for name in _parsed(text).names if name not in CONSTANTS))
+    return tuple(dict.fromkeys(name for text in texts for name in parsed(text).names if name not in CONSTANTS))

@@ -6,11 +6,11 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from exactreg.certificates.checker import Game as Rules
-from exactreg.engine.symmetry import interchangeable
+from exactreg.engine.graphs.symmetry import interchangeable
 from exactreg.errors import InvalidInput
 from exactreg.games.solution import Solution
 from exactreg.numbers.value import Value
-from exactreg.problem.files import text_rows
+from exactreg.problem.files.class_files import text_rows
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.losses import LOG, BrierLoss, LossFunction
 from exactreg.problem.matrix_loss import Loss

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from exactreg.claims.on_interval import failure_on_interval, require_defined
 from exactreg.errors import InvalidInput, Undecided, brief
-from exactreg.numbers.formula import RELATIONS, Formula
+from exactreg.numbers.formula import Formula
+from exactreg.numbers.syntax import RELATIONS
 from exactreg.numbers.value import Value
 from exactreg.quantities.instance import Instance, Side
 from exactreg.quantities.quantity import Misuse, Quantity
@@ -39,7 +40,7 @@ class Comparison:
         )
         return f"{left} {self.relation} {right}"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Any, ...]:  # without what is cached
         return Comparison, (self.left, self.relation, self.right)
 
     @property

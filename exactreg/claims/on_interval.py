@@ -6,9 +6,10 @@ from flint import fmpq
 
 from exactreg.errors import InvalidInput, Undecided, Undefined
 from exactreg.numbers.algebraic import Root, between
-from exactreg.numbers.formula import RELATIONS, Formula
+from exactreg.numbers.formula import Formula
 from exactreg.numbers.piecewise import Piecewise, piecewise_of
 from exactreg.numbers.reading import as_fmpq
+from exactreg.numbers.syntax import RELATIONS
 from exactreg.numbers.value import Value
 from exactreg.quantities.instance import Instance
 

@@ -94,7 +94,7 @@ class Tally:
                 checkpoint("checking the claim")
                 applies = self.claim.applies(instance)
             except (InvalidInput, TooLarge, Undecided) as error:
-                self._add_problem(error, instance)
+                self.add_problem(error, instance)
                 continue
             if applies:
                 self._add_instance(instance, shared)
@@ -116,7 +116,7 @@ class Tally:
             refuted |= not verdict.holds
             self._note(place, verdict, instance)
         if problem and (not refuted or isinstance(problem, Misuse)):
-            self._add_problem(problem, instance)
+            self.add_problem(problem, instance)
         else:
             self.checked += 1
 
@@ -156,7 +156,7 @@ class Tally:
         if lead > 0:
             self.extremes[place] = rival
 
-    def _add_problem(self, error: Exception, instance: Instance) -> None:
+    def add_problem(self, error: Exception, instance: Instance) -> None:
         if isinstance(error, Misuse):
             raise error
         kind = (
@@ -186,7 +186,7 @@ def tally_job(claim: Claim, job: Job, folder: Path | None) -> Tally:
         try:
             checkpoint("checking the claim", done, len(job.classes))
         except TooLarge as error:  # the rest is counted without being built
-            tally._add_problem(error, Instance(Workspace(job.classes[done], job.points), job.points[0]))
+            tally.add_problem(error, Instance(Workspace(job.classes[done], job.points), job.points[0]))
             tally.counts["too_large"] += (len(job.classes) - done) * len(job.points) - 1
             break
         tally.add_class(job.classes[done], job.points, folder, shared)

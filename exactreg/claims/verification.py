@@ -136,6 +136,7 @@ def _conclude(tally: Tally) -> Verification:
     )
     counterexample = None if rates else tally.counterexample
     settled = tally.checked and not any(tally.counts.values()) and not rates
+    undecided, undefined, too_large = (tuple(tally.listed[problem]) for problem in PROBLEMS)
     return Verification(
         str(claim),
         False if counterexample else True if settled else None,
@@ -144,8 +145,9 @@ def _conclude(tally: Tally) -> Verification:
         counterexample,
         constants[0].instance if constants else tally.closest,
         constants,
-        **{problem: tuple(tally.listed[problem]) for problem in PROBLEMS},
-        unsettled=tally.counts,
-        rates=rates,
-        caveat=None,
+        undecided,
+        undefined,
+        too_large,
+        tally.counts,
+        rates,
     )

@@ -10,8 +10,9 @@ from exactreg.bounds import Bound
 from exactreg.bounds.entry import RELATION
 from exactreg.cli.common import heavy, json_option, print_fields, print_json, progress
 from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.precision import DEFAULT_DIGITS, read_digits
 from exactreg.numbers.printing import shorten
-from exactreg.numbers.value import DEFAULT_DIGITS, Value, read_digits
+from exactreg.numbers.value import Value
 
 _KINDS = {
     "explicit": None,

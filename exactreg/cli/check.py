@@ -8,7 +8,7 @@ from exactreg.certificates import checker
 from exactreg.certificates.files import check_certificate
 from exactreg.cli.common import FALSE, json_option, print_json
 from exactreg.errors import InvalidInput
-from exactreg.problem.storage import replace_file
+from exactreg.problem.files.storage import replace_file
 
 
 @click.command()

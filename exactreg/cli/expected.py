@@ -5,14 +5,14 @@ from fractions import Fraction
 import click
 
 from exactreg.cli.common import digits_option, heavy, json_option, print_fields, print_json, progress
-from exactreg.cli.inputs import class_argument
+from exactreg.cli.inputs import class_argument, loss_option
 from exactreg.errors import InvalidInput
-from exactreg.games.circuits import GAMES, WORST_CASE
-from exactreg.games.expected import solve
-from exactreg.numbers.value import DEFAULT_DIGITS, Value
+from exactreg.games.drawn.expected import solve
+from exactreg.games.drawn.steps import GAMES, WORST_CASE
+from exactreg.numbers.precision import DEFAULT_DIGITS
+from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.losses import LOSSES
-from exactreg.problem.process_text import FORMS
+from exactreg.problem.processes.text import FORMS
 from exactreg.quantities.sources import loss_from
 
 _PLACES = dict(zip(GAMES, ("(9.1)", "(7.1)", "(7.2)", "(section 9.3)")))
@@ -20,7 +20,7 @@ _PLACES = dict(zip(GAMES, ("(9.1)", "(7.1)", "(7.2)", "(section 9.3)")))
 
 @click.command()
 @click.option("--horizon", "-T", type=int, required=True, help="The number of rounds.")
-@click.option("--loss", metavar="LOSS", help=f"One of {', '.join(LOSSES)}, or a file with a matrix.  [required]")
+@loss_option
 @click.option(
     "--process", metavar="PROCESS", help=f"One of {', '.join(FORMS)}; or several, joined by ' or '.  [required]"
 )

@@ -7,7 +7,11 @@ import click
 
 from exactreg.cli.common import Command
 from exactreg.errors import InvalidInput
+from exactreg.problem.losses import LOSSES
 from exactreg.quantities.sources import classes_from
+
+LOSS_HELP = f"One of {', '.join(LOSSES)}, or a file with a matrix."
+loss_option = click.option("--loss", metavar="LOSS", help=f"{LOSS_HELP}  [required]")
 
 
 def file_options(command: Command) -> Command:

@@ -16,16 +16,17 @@ from exactreg.cli.common import (
     progress,
     report_written,
 )
-from exactreg.cli.inputs import class_argument
+from exactreg.cli.inputs import class_argument, loss_option
 from exactreg.errors import InvalidInput
 from exactreg.families import Family
 from exactreg.games.regret import fixed_design_regret, minimax_regret
 from exactreg.games.worst_design import worst_design_regret
 from exactreg.numbers.formula import Formula
-from exactreg.numbers.value import DEFAULT_DIGITS, Value
-from exactreg.problem.design import MAX_HORIZON, read_horizon
+from exactreg.numbers.precision import DEFAULT_DIGITS
+from exactreg.numbers.value import Value
+from exactreg.problem.design import MAX_HORIZON, design_length, read_horizon
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.losses import LOSSES, read_loss
+from exactreg.problem.losses import read_loss
 from exactreg.quantities.of_families import require_log_loss
 from exactreg.quantities.sources import design_from, loss_from
 from exactreg.tables.drawing import draw
@@ -33,7 +34,7 @@ from exactreg.tables.drawing import draw
 
 @click.command()
 @click.option("--horizon", "-T", type=int, help="The number of rounds.")
-@click.option("--loss", metavar="LOSS", help=f"One of {', '.join(LOSSES)}, or a file with a matrix.  [required]")
+@loss_option
 @click.option("--design", help="Fix the contexts, by name or by position from 0: 0,1,1, or as counts: dry=10,wet=5.")
 @click.option("--distinct", is_flag=True, help="Fix the contexts 0, 1, ..., one for each round.")
 @click.option("--worst-design", is_flag=True, help="Fix the contexts in the way that is worst for the learner.")
@@ -145,7 +146,7 @@ def _solve(
     if worst:
         raise InvalidInput("give --design or --worst-design, not both")
     contexts = design_from(design, hypotheses) if isinstance(design, str) else design
-    rounds = sum(contexts.values()) if isinstance(contexts, dict) else len(contexts)
+    rounds = design_length(contexts)
     if horizon not in (None, rounds):
         raise InvalidInput(f"the design has {rounds} rounds, but the horizon is {horizon}")
     if is_family:

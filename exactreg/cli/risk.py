@@ -8,7 +8,8 @@ import exactreg as xr
 from exactreg.cli.common import digits_option, heavy, json_option, print_fields, print_json, progress
 from exactreg.cli.inputs import class_argument
 from exactreg.errors import InvalidInput
-from exactreg.numbers.value import DEFAULT_DIGITS, Value
+from exactreg.numbers.precision import DEFAULT_DIGITS
+from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.noise.gaps import DIVERGENCES, gap
 from exactreg.problem.noise.kernel import Kernel

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from exactreg.cli.common import Command
-from exactreg.cli.inputs import file_options
+from exactreg.cli.inputs import LOSS_HELP, file_options
 from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.precision import DEFAULT_DIGITS
 from exactreg.numbers.printing import Rounding
-from exactreg.numbers.value import DEFAULT_DIGITS, Value
-from exactreg.problem.losses import LOSSES
+from exactreg.numbers.value import Value
 from exactreg.quantities.sources import loss_from
 from exactreg.sweeps.study import Study
 from exactreg.tables.cells import Cell
@@ -26,7 +26,7 @@ def study_options(command: Command) -> Command:
         help="A file, or an entry such as experts:2..5, all_binary:4 or 'thresholds:{2^T-1}'. Repeatable.",
     )
     @click.option("--horizons", metavar="1..8", help="Such as 1..8, 1,2,4 or '10..100 by 10'.")
-    @click.option("--loss", metavar="LOSS", help=f"One of {', '.join(LOSSES)}, or a file with a matrix.")
+    @click.option("--loss", metavar="LOSS", help=LOSS_HELP)
     @click.option(
         "--set",
         "settings",

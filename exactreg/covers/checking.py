@@ -14,7 +14,8 @@ from exactreg.numbers.result import Result
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import ONE, ZERO, Cell, is_list, law_of
 from exactreg.problem.design import read_horizon
-from exactreg.problem.processes import Options, Process, Smooth, UnknownIID, iid, product, read_process
+from exactreg.problem.processes.catalogue import iid, product, read_process
+from exactreg.problem.processes.kinds import Options, Process, Smooth, UnknownIID
 from exactreg.problem.sequential_class import Hypotheses, advice, require_playable
 from exactreg.resources import checkpoint, reserve
 
@@ -70,8 +71,7 @@ def check(
     process = iid() if law is None else _as_process(law)
     if isinstance(process, UnknownIID):
         raise InvalidInput("the chance of failing needs known laws; give one, or several with processes.one_of")
-    if process.rounds is not None and process.rounds < rounds:
-        raise InvalidInput(f"the law describes {process.rounds} rounds, but the horizon is {rounds}")
+    process.require_rounds(rounds)
     options = process.options(hypotheses)
     width = len({x for option in options(None) for x in option}) if rounds else 0
     if isinstance(process, Smooth) and len(cover) * width ** min(rounds, 100) > MAX_PREDICTIONS:

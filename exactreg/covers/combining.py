@@ -9,9 +9,8 @@ from typing import Any
 
 from exactreg.covers.cover import Cover
 from exactreg.errors import InvalidInput, brief
-from exactreg.learners.randomized import mean
 from exactreg.numbers.reading import read_count
-from exactreg.problem.cells import ONE, ZERO, Cell, is_list, read_probability
+from exactreg.problem.cells import ONE, ZERO, Cell, is_list, mean, read_probability
 from exactreg.problem.sequential_class import Hypotheses, advice, require_playable
 from exactreg.resources import checkpoint, reserve
 

@@ -7,9 +7,8 @@ from itertools import combinations, product
 from math import comb
 from typing import Any
 
-from exactreg.errors import InvalidInput
 from exactreg.problem.cells import Cell
-from exactreg.problem.sequential_class import Hypotheses, SequentialClass
+from exactreg.problem.sequential_class import Hypotheses, SequentialClass, require_rounds
 from exactreg.resources import checkpoint, reserve
 
 _FUNCTION_BYTES = 700
@@ -30,8 +29,7 @@ class Cover(SequentialClass):
         title: str,
     ) -> None:
         reserve(size * _FUNCTION_BYTES, f"the {title}", "a shorter horizon or fewer corrections give fewer experts")
-        if not covered.contexts:
-            raise InvalidInput("the class has no context, so there is nothing to cover")
+        require_rounds(covered, 1)
         listed: list[Callable[..., Any]] = []
         for function in functions:
             if not len(listed) % 4096:

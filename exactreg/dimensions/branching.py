@@ -12,8 +12,9 @@ from flint import fmpq
 
 from exactreg.dimensions.results import CutShort, Dimension, Json
 from exactreg.dimensions.splits import first_row, require_deterministic
-from exactreg.engine.bitset_subcubes import MOST_CONTEXTS, best_tree_value
-from exactreg.engine.bitsets import pack, positions, to_int
+from exactreg.engine.bitsets.subcubes import MOST_CONTEXTS, best_tree_value
+from exactreg.engine.bitsets.words import pack, positions, to_int
+from exactreg.engine.recursion import unwind
 from exactreg.errors import TooLarge
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
@@ -151,19 +152,10 @@ class _BestTree(ABC):
         return (rows, min(depth, size - 1)) if self.counts_leaves else rows
 
     def _solve(self, question: Question) -> tuple[Any, Move | None]:
-        """The answer and the move that attains it. A tree may be deeper than Python's stack, so this keeps its own."""
-        stack, answer = [self._search(*question, want_move=True)], None
-        while True:
-            try:
-                stack.append(self._search(*stack[-1].send(answer), want_move=False))
-                answer = None
-            except StopIteration as finished:
-                stack.pop()
-                if not stack:
-                    return finished.value
-                answer = finished.value[0]
+        """The answer, and the move that attains it."""
+        return unwind(self._search(*question, want_move=True), lambda later: self._search(*later))
 
-    def _search(self, members: int, depth: int, floor: Any, contexts: list[int], want_move: bool) -> Search:
+    def _search(self, members: int, depth: int, floor: Any, contexts: list[int], want_move: bool = False) -> Search:
         checkpoint("comparing shattered trees")
         size, moves = members.bit_count(), self._moves(members, contexts)
         contexts, keys = [context for context, _ in moves], [self._key(members, depth, size)]
@@ -204,7 +196,7 @@ class _BestTree(ABC):
                 return promise, []
             if not bounds[place][1]:
                 floor = self.floor(best, values[:place] + values[place + 1 :])
-                values[place] = min(values[place], (yield part, depth, floor, contexts))
+                values[place] = min(values[place], (yield part, depth, floor, contexts)[0])
         order = sorted(range(len(parts)), key=values.__getitem__, reverse=True)
         value, taken = self.combine([values[place] for place in order])
         return value, sorted(parts[place] for place in order[:taken])

@@ -10,8 +10,8 @@ import numpy as np
 from exactreg.dimensions.results import CutShort, Dimension, Json
 from exactreg.dimensions.sets import largest_set
 from exactreg.dimensions.splits import FEW_CONTEXTS, label_splits, require_deterministic
-from exactreg.engine.bitset_growth import most_patterns
-from exactreg.engine.bitset_workers import run, settles_at_once
+from exactreg.engine.bitsets.growth import most_patterns
+from exactreg.engine.bitsets.workers import run, settles_at_once
 from exactreg.errors import TooLarge
 from exactreg.numbers.reading import read_count
 from exactreg.problem.finite_class import FiniteClass

@@ -17,8 +17,8 @@ from exactreg.dimensions.splits import (
     require_binary,
     require_two_labels,
 )
-from exactreg.engine.bitset_sets import set_scratch, shattered_set
-from exactreg.engine.bitset_workers import run
+from exactreg.engine.bitsets.sets import set_scratch, shattered_set
+from exactreg.engine.bitsets.workers import run
 from exactreg.errors import TooLarge
 from exactreg.problem.finite_class import FiniteClass
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.engine.bitsets import binary_splits, pack, to_int, to_words
+from exactreg.engine.bitsets.words import binary_splits, pack, to_int, to_words
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_number
 from exactreg.numbers.value import Value

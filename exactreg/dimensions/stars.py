@@ -9,9 +9,9 @@ import numpy as np
 
 from exactreg.dimensions.results import CutShort, Dimension, Json, of_empty_class
 from exactreg.dimensions.splits import label_splits, read_rows, require_binary
-from exactreg.engine.bitset_stars import largest_star, literal_rows
-from exactreg.engine.bitset_workers import run
-from exactreg.engine.bitsets import positions, to_int
+from exactreg.engine.bitsets.stars import largest_star, literal_rows
+from exactreg.engine.bitsets.words import positions, to_int
+from exactreg.engine.bitsets.workers import run
 from exactreg.errors import TooLarge
 from exactreg.numbers.reading import read_count
 from exactreg.problem.finite_class import FiniteClass

@@ -17,9 +17,9 @@ from exactreg.dimensions.splits import (
     require_deterministic,
     require_two_labels,
 )
-from exactreg.engine.bitset_memo import BUCKETS, CAPACITY, copy_entries, memo_bytes, new_memo
-from exactreg.engine.bitset_trees import is_version_space, key_words, shattered_root, tree_scratch
-from exactreg.engine.bitset_workers import FULL, run
+from exactreg.engine.bitsets.memo import BUCKETS, CAPACITY, copy_entries, memo_bytes, new_memo
+from exactreg.engine.bitsets.trees import is_version_space, key_words, shattered_root, tree_scratch
+from exactreg.engine.bitsets.workers import FULL, run
 from exactreg.errors import TooLarge
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint, room

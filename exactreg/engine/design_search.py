@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactreg.engine.graph import Block, Layers
-from exactreg.engine.subgraph import one_move_each, renumber
+from exactreg.engine.graphs.layers import Block, Layers
+from exactreg.engine.graphs.subgraph import one_move_each, renumber
 from exactreg.engine.sweep import Arithmetic, sweep
 from exactreg.resources import checkpoint
 

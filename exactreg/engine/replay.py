@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from exactreg.engine.graph import Layers
+from exactreg.engine.graphs.layers import Layers
 from exactreg.engine.sweep import Arithmetic, memory_needed, sweep
 from exactreg.resources import room
 

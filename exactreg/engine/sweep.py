@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.engine.graph import MAX_STATES, Block, Layers
+from exactreg.engine.graphs.layers import MAX_STATES, Block, Layers
 from exactreg.engine.slices import batches, share
 from exactreg.resources import checkpoint, room
 

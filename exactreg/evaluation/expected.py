@@ -11,23 +11,26 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from exactreg.engine.circuit import ONE, Circuit, largest_of
+from exactreg.engine.linear.circuit import ONE, Circuit, maximum_of
 from exactreg.errors import TooLarge
-from exactreg.games.circuits import WORST_CASE, Standings, circuit_of, read_game
-from exactreg.games.expected import MOST_SIMPLICES
-from exactreg.games.players import Given
-from exactreg.games.programmes import is_narrow, reachable_digits
+from exactreg.games.drawn.circuits import WORST_CASE, circuit_of
+from exactreg.games.drawn.expected import MOST_SIMPLICES
+from exactreg.games.drawn.players import Given
+from exactreg.games.drawn.programmes import is_narrow, reachable_digits
+from exactreg.games.drawn.steps import Steps, read_game
+from exactreg.games.drawn.unknown_law import worst_law
 from exactreg.games.schedule import drawn_from
-from exactreg.games.unknown_law import worst_law
 from exactreg.numbers.logarithms import sum_of_logarithms
+from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, ends, optional_digits
 from exactreg.numbers.reading import as_fraction
 from exactreg.numbers.result import Result
-from exactreg.numbers.value import DEFAULT_DIGITS, INFINITY, Value, bits_for, ends, read_digits
+from exactreg.numbers.value import INFINITY, Value
 from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import require_class
 from exactreg.problem.learner import Learner, as_learner
 from exactreg.problem.losses import LOG, read_loss
-from exactreg.problem.processes import UnknownIID, adversarial, read_process
+from exactreg.problem.processes.catalogue import adversarial, read_process
+from exactreg.problem.processes.kinds import UnknownIID
 from exactreg.resources import budget, checkpoint
 
 _MOST_EXACT_NODES = 1500  # under log loss, where a tie has to be proved
@@ -61,15 +64,15 @@ def learner_expected_regret(
     1
     """
     rule, rounds, nature = read_loss(loss, require_class(hypotheses)), read_horizon(horizon), read_process(process)
-    wanted = None if digits is None else read_digits(digits)
+    wanted = optional_digits(digits)
     unknown = isinstance(nature, UnknownIID)
     schedule = drawn_from(adversarial() if unknown else nature, hypotheses, rounds)
-    standings, player = Standings(hypotheses, rule, read_game(game)), as_learner(learner, hypotheses)
+    steps, player = Steps(hypotheses, rule, read_game(game)), as_learner(learner, hypotheses, rounds)
     if not rounds:
         return ExpectedRegret(Value(0))
     if unknown:
-        return _over_all_laws(game, standings, player, rounds, reachable_digits(wanted))
-    return ExpectedRegret(_value(circuit_of(game, Given(standings, player), schedule), rule == LOG, wanted))
+        return _over_all_laws(game, steps, player, rounds, reachable_digits(wanted))
+    return ExpectedRegret(_value(circuit_of(game, Given(steps, player), schedule), rule == LOG, wanted))
 
 
 def _value(circuit: Circuit, logarithms: bool, digits: int | None) -> Value:
@@ -86,7 +89,7 @@ def _value(circuit: Circuit, logarithms: bool, digits: int | None) -> Value:
 
         with ctx.workprec(bits):
             values = circuit.row_values(number)
-            low, high = ends(largest_of(values[-1]))
+            low, high = ends(maximum_of(values[-1]))
         if not irrational and digits is None and len(circuit.nodes) <= _MOST_EXACT_NODES:
             return _in_logarithms(circuit, values)
         if is_narrow(low, high, (digits or DEFAULT_DIGITS) + 2):
@@ -116,10 +119,10 @@ def _in_logarithms(circuit: Circuit, balls: list[list[arb]]) -> Value:
     return sum_of_logarithms(sums[-1].items())
 
 
-def _over_all_laws(game: str, standings: Standings, learner: Learner, horizon: int, digits: int) -> ExpectedRegret:
+def _over_all_laws(game: str, steps: Steps, learner: Learner, horizon: int, digits: int) -> ExpectedRegret:
     last, timed = None, math.isfinite(budget().deadline)
     try:
-        for cells, last in enumerate(worst_law(game, standings, learner, horizon, bits_for(digits) + 20)):
+        for cells, last in enumerate(worst_law(game, steps, learner, horizon, bits_for(digits) + 20)):
             if last is None:
                 return ExpectedRegret(INFINITY)
             if is_narrow(last.low, last.high, digits + 2) or (cells >= 5 * MOST_SIMPLICES and not timed):

@@ -7,7 +7,7 @@ import numpy as np
 
 from exactreg.errors import InvalidInput
 from exactreg.learners.randomized import generator
-from exactreg.learners.weights import Weighting
+from exactreg.learners.weighting import Weighting
 from exactreg.problem.losses import LOG, LossFunction
 from exactreg.problem.matrix_loss import Loss
 from exactreg.resources import checkpoint

@@ -1,27 +1,40 @@
 """What a given adversary forces."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
+
+from flint import fmpq
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.games.schedule import branches_of, root_of
+from exactreg.games.trees import branches_of, root_of
 from exactreg.numbers.logarithms import sum_of_logarithms
+from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, optional_digits
+from exactreg.numbers.reading import as_fmpq, as_fraction
 from exactreg.numbers.result import Result
-from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for, read_digits
-from exactreg.problem.cells import law_of, read_cell, read_law
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import ZERO, Cell, law_of, read_cell, read_law
 from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.losses import LOG, LossFunction, read_loss
 from exactreg.problem.rounding import rounded_cells
-from exactreg.problem.sequential_class import SequentialClass, require_playable
+from exactreg.problem.sequential_class import SequentialClass, remembered, require_playable
+from exactreg.problem.standings import Standings
 from exactreg.resources import checkpoint, reserve
 
+Weighted = dict[Any, Any]  # numbers, each with its weight
+
+
+class _Law(NamedTuple):
+    chances: list[tuple[int, Fraction, fmpq]]  # each label that may come, with its probability in both forms
+    risk: fmpq  # of the best reply; not under log loss
+
+
 # From a node: its context's position, the law of the label, and the node after each label.
-Step = Callable[[Any], tuple[int, tuple[Fraction, ...], list[Any]]]
+Step = Callable[[Any], tuple[int, _Law, list[Any]]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,95 +58,96 @@ def forced_regret(adversary: Any, hypotheses: Any, horizon: int, *, loss: Any, d
     Theorem 4.2.
     """
     rule, rounds = read_loss(loss, require_playable(hypotheses)), read_horizon(horizon)
-    start, step = _walk(adversary, hypotheses, rule.labels(hypotheses))
-    wanted = DEFAULT_DIGITS if digits is None else read_digits(digits)
-    bits = bits_for(wanted) + rounds.bit_length() + 16
-    learner, best, error = _expected_losses(start, step, hypotheses, rounds, rule, bits)
+    bits, errors = bits_for(optional_digits(digits) or DEFAULT_DIGITS) + rounds.bit_length() + 16, [Fraction()]
+
+    def rounded(cells: Sequence[Cell]) -> Sequence[Cell]:
+        if isinstance(hypotheses, SequentialClass):
+            rule.check(FiniteClass([cells]))
+        cells, error = rounded_cells(cells, bits, rule)
+        errors.append(error)
+        return cells
+
+    learner, best = _expected_losses(*_walk(adversary, hypotheses, rule), Standings(hypotheses, rule, rounded), rounds)
     if rule == LOG:
-        value = sum_of_logarithms([*learner.items(), *((number, -weight) for number, weight in best.items())])
-        parts = sum_of_logarithms(learner.items()), sum_of_logarithms(best.items())
+        paid, least = ([(1 / Fraction(p), as_fraction(mass)) for p, mass in part.items()] for part in (learner, best))
+        value = sum_of_logarithms([*paid, *((number, -mass) for number, mass in least)])
+        parts = sum_of_logarithms(paid), sum_of_logarithms(least)
     else:
-        parts = tuple(Value(sum(number * weight for number, weight in part.items())) for part in (learner, best))  # type: ignore[assignment]
+        parts = Value(learner[1]), Value.sum(as_fmpq(lead) * mass for lead, mass in best.items())
         value = parts[0] - parts[1]
+    error = max(errors)
     doubt = Value.between(-rounds * error, rounds * error)
     return Forced(value + doubt, (parts[0], parts[1] + doubt))
 
 
-def _walk(adversary: Any, hypotheses: Any, labels: int) -> tuple[Any, Step]:
+def _walk(adversary: Any, hypotheses: Any, loss: LossFunction) -> tuple[Any, Step]:
+    labels = loss.labels(hypotheses)
+    known: dict[Any, _Law] = {}
+
+    def prepared(law: Sequence[Fraction]) -> _Law:
+        chances = [(label, p, as_fmpq(p)) for label, p in enumerate(law) if p]
+        return _Law(chances, as_fmpq(0 if loss == LOG else loss.least_risk(law)))
+
     def from_function(history: Any) -> Any:
-        answer, place = adversary(history), f"after the history {brief(history)}"
-        if not isinstance(answer, tuple | list) or len(answer) != 2:
-            raise InvalidInput(f"{place} the adversary gave {brief(answer)}, not (context, law of the label)")
-        context, law = hypotheses.position(answer[0]), law_of(read_cell(answer[1], f"the adversary's law {place}"))
-        if len(law) != labels:
-            raise InvalidInput(f"{place} the adversary's law has {len(law)} labels, not {labels}")
-        return context, law, [(*history, (answer[0], label)) for label in range(labels)]
+        answer = adversary(history)
+        try:
+            if not isinstance(answer, tuple | list) or len(answer) != 2:
+                raise InvalidInput(f"the adversary gave {brief(answer)}, not (context, law of the label)")
+            if len(law := law_of(read_cell(answer[1], "the adversary's law"))) != labels:
+                raise InvalidInput(f"the adversary's law has {len(law)} labels, not {labels}")
+        except InvalidInput as error:
+            raise InvalidInput(f"after the history {brief(history)} {error}") from None
+        return hypotheses.position(answer[0]), prepared(law), [(*history, (answer[0], y)) for y in range(labels)]
 
     @cache
     def from_graph(node: Any) -> Any:
         if adversary.nodes[node].get("context") is None:
             raise InvalidInput(f"the adversary ends at node {brief(node)}, before the horizon")
         context, edges = branches_of(adversary, node, hypotheses, labels)
-        if any("probability" not in attributes for _, attributes in edges.values()):
-            raise InvalidInput(f"an edge out of node {brief(node)} has no probability")
-        law = [edges[label][1]["probability"] if label in edges else 0 for label in range(labels)]
-        children = [edges[label][0] if label in edges else None for label in range(labels)]
-        return context, read_law(law, f"the edges out of node {brief(node)}"), children
+        law, children = [ZERO] * labels, [None] * labels
+        for label, (child, attributes) in edges.items():
+            if "probability" not in attributes:
+                raise InvalidInput(f"an edge out of node {brief(node)} has no probability")
+            law[label], children[label] = attributes["probability"], child
+        # Most nodes share a few laws, and reading one costs more than the round.
+        key = tuple([p.as_integer_ratio() if type(p) is Fraction else id(p) for p in law])
+        if key not in known:
+            known[key] = prepared(read_law(law, f"the edges out of node {brief(node)}"))
+        return context, known[key], children
 
     return ((), from_function) if callable(adversary) else (root_of(adversary), from_graph)
 
 
-def _expected_losses(
-    start: Any, step: Step, hypotheses: Any, horizon: int, loss: LossFunction, bits: int
-) -> tuple[dict[Fraction, Fraction], dict[Fraction, Fraction], Fraction]:
-    """The two losses as weighted numbers (under log loss, weighted logarithms), and the error of a round's cells."""
-    learner: dict[Fraction, Fraction] = defaultdict(Fraction)
-    best: dict[Fraction, Fraction] = defaultdict(Fraction)
-    remembers, errors = isinstance(hypotheses, SequentialClass), [Fraction()]
-
-    @cache
-    def scores(shown: tuple[int, ...]) -> list[list[Fraction]]:
-        """[label][hypothesis]: the loss or, under log loss, the probability."""
-        column = hypotheses.column(shown) if remembers else [row[shown[-1]] for row in hypotheses.rows]
-        if remembers:
-            loss.check(FiniteClass([column]))
-        cells, error = rounded_cells(column, bits, loss)
-        errors.append(error)
-        return [[law_of(c)[y] if loss == LOG else loss(c, y) for c in cells] for y in range(loss.labels(hypotheses))]
-
-    def outcomes(node: Any, shown: Any, standing: Any, mass: Fraction, last: bool) -> Iterator[tuple[Any, Fraction]]:
-        context, law, children = step(node)
-        shown = (*shown, context)
-        if loss != LOG:
-            learner[loss.least_risk(law)] += mass
-        for label, probability in enumerate(law):
-            if not probability:
-                continue
-            if loss == LOG:
-                totals = list(map(Fraction.__mul__, standing, scores(shown)[label]))
-                if not (lead := max(totals)):
+def _expected_losses(start: Any, step: Step, standings: Standings, horizon: int) -> tuple[Weighted, Weighted]:
+    """Of the best reply and of the best hypothesis: weighted losses or, under log loss, weighted probabilities."""
+    learner: Weighted = defaultdict(fmpq)
+    best: Weighted = defaultdict(fmpq)
+    hypotheses, level = standings.hypotheses, {(start, (), standings.start): fmpq(1)}
+    for t in range(horizon):
+        following: dict[Any, fmpq] = {}
+        for done, ((node, shown, standing), mass) in enumerate(level.items()):
+            if not done % 64:
+                checkpoint("following the adversary", t, horizon)
+                size = (len(level) + len(following)) * (500 + 130 * len(hypotheses) + 16 * t)
+                reserve(size, f"following this adversary through round {t + 1}", f"a horizon of about {t} would fit")
+            context, law, children = step(node)
+            later = remembered(hypotheses, shown, context)
+            if not standings.multiplies:
+                learner[1] += mass * law.risk
+            for label, fraction, probability in law.chances:
+                after, lead = standings.after(standing, standings.scores(shown, context, label))
+                share = mass * probability
+                if standings.multiplies and not lead:
                     raise InvalidInput(
                         f"at {brief(node)} the adversary may draw label {label}, which every hypothesis then rules "
                         "out; under log loss such a sequence has no regret, so give it probability 0"
                     )
-                learner[1 / probability] += mass * probability
-                best[1 / lead] += mass * probability
-                after = tuple(total / lead for total in totals)
-            else:
-                totals = list(map(Fraction.__add__, standing, scores(shown)[label]))
-                best[lead := min(totals)] += mass * probability
-                after = tuple(total - lead for total in totals)
-            if not last:
-                yield (children[label], shown if remembers else (), after), mass * probability
-
-    level = {(start, (), (Fraction(loss == LOG),) * len(hypotheses)): Fraction(1)}
-    for t in range(horizon):
-        following: dict[Any, Fraction] = defaultdict(Fraction)
-        for state, mass in level.items():
-            checkpoint("following the adversary", t, horizon)
-            size = (len(level) + len(following)) * (500 + 130 * len(hypotheses) + 16 * t)
-            reserve(size, f"following this adversary through round {t + 1}", f"a horizon of about {t} would fit")
-            for reached, share in outcomes(*state, mass, last=t + 1 == horizon):
-                following[reached] += share
+                if standings.multiplies:
+                    learner[fraction] += share
+                if lead:
+                    best[lead] += share
+                if t + 1 < horizon:
+                    before = following.get(state := (children[label], later, after))
+                    following[state] = share if before is None else before + share
         level = following
-    return learner, best, max(errors)
+    return learner, best

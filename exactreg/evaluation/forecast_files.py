@@ -10,10 +10,10 @@ import numpy as np
 from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.numbers.reading import read_count
 from exactreg.problem.cells import read_probability
-from exactreg.problem.files import cell_reader
-from exactreg.problem.grids import Grid, Numeric, Row, is_number, read_grid
-from exactreg.problem.layout import Table, find_table
-from exactreg.problem.storage import FilePath, about_file
+from exactreg.problem.files.class_files import cell_reader
+from exactreg.problem.files.grids import Grid, Numeric, Row, is_number, read_grid
+from exactreg.problem.files.layout import Table, find_table
+from exactreg.problem.files.storage import FilePath, about_file
 from exactreg.resources import checkpoint
 
 _OUTCOMES = ("outcome", "label", "y", "result", "truth", "observed")

@@ -7,7 +7,8 @@ import numpy as np
 
 from exactreg.bounds import from_name
 from exactreg.learners.version_spaces import VersionSpace
-from exactreg.learners.weights import EXP_CONCAVITY, ExponentialWeights, Weighting, loss_range
+from exactreg.learners.weighting import EXP_CONCAVITY, Weighting, loss_range
+from exactreg.learners.weights import ExponentialWeights
 from exactreg.problem.losses import LOG, LossFunction
 
 

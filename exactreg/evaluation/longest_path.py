@@ -5,16 +5,23 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from flint import arb, ctx, fmpq
 
 from exactreg.errors import InvalidInput
 from exactreg.evaluation.rivals import Rival
+from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, ends
 from exactreg.numbers.reading import as_fmpq
-from exactreg.numbers.value import DEFAULT_DIGITS, INFINITY, Value, bits_for, ends
-from exactreg.problem.learner import FunctionLearner, Learner, needs_checking, no_prediction, read_prediction
+from exactreg.numbers.value import INFINITY, Value
+from exactreg.problem.learner import (
+    FunctionLearner,
+    Learner,
+    checked_law,
+    hashable,
+    no_prediction,
+)
 from exactreg.resources import checkpoint, largest, reserve, room
 
 _EXACT_BITS = 2**15  # a longer fraction is rounded, since every state would carry one
@@ -22,22 +29,6 @@ _EDGE_BYTES, _STATE_BYTES = 250, 700
 
 Rounds = tuple[tuple[Any, Any], ...]
 Edge = tuple[int, Any, Any, Any, Any]  # the next state, the two ends of the gain, the context and the label
-
-
-@dataclass(frozen=True, eq=False)
-class _Unmerged(Learner):
-    """A user's learner that cannot be hashed."""
-
-    inner: Learner
-
-    def predict(self, context: Any) -> Any:
-        return self.inner.predict(context)
-
-    def law(self, context: Any) -> Any:
-        return self.inner.law(context)
-
-    def after(self, context: Any, label: int) -> Learner:
-        return _Unmerged(self.inner.after(context, label))
 
 
 class _Infinite(Exception):
@@ -61,12 +52,8 @@ class PathSearch:
 
     def run(self, learner: Learner) -> tuple[Value, Rounds]:
         self._refuse_early(learner)
-        try:
-            hash(learner)
-        except TypeError:
-            learner = _Unmerged(learner)
         nothing = int(self.rival.multiplies)
-        self.levels.append({self._number(learner, self.rival.start): [nothing, nothing]})
+        self.levels.append({self._number(hashable(learner), self.rival.start): [nothing, nothing]})
         try:
             while len(self.levels) <= self.horizon:
                 self.levels.append(self._next_level())
@@ -125,9 +112,9 @@ class PathSearch:
         (learner, standing), rival = self.states[state], self.rival
         for position in self._offers(t):
             checkpoint("following the learner", t, self.horizon)
-            law = learner.law(context := rival.contexts[position])
-            if isinstance(learner, _Unmerged) or needs_checking(learner, law[0][0], rival.width):
-                law = [(read_prediction(cell, rival.width, self._rounds(t, state), context), p) for cell, p in law]
+            law = checked_law(
+                learner, context := rival.contexts[position], rival.width, partial(self._rounds, t, state)
+            )
             for label, following, lead in rival.moves(standing, position):
                 try:
                     gain = rival.gain(law, label, lead)

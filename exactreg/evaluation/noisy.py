@@ -9,14 +9,16 @@ from typing import Any
 
 from flint import fmpq
 
-from exactreg.games.noisy_learner import RecallingLearner
+from exactreg.games.noisy.learner import RecallingLearner
+from exactreg.numbers.precision import DEFAULT_DIGITS, read_digits
 from exactreg.numbers.reading import as_fmpq, read_count
 from exactreg.numbers.result import Result
-from exactreg.numbers.value import DEFAULT_DIGITS, Value, read_digits
+from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_rational, law_of, read_real_probability
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.learner import Learner, as_learner, read_prediction
-from exactreg.problem.noise.kernel import Kernel, Schedule, require_kernel, require_true_labels
+from exactreg.problem.learner import Learner, as_learner, hashable, read_prediction
+from exactreg.problem.noise.catalogue import read_kernel
+from exactreg.problem.noise.kernel import Kernel, Schedule, require_true_labels
 from exactreg.resources import checkpoint, reserve
 
 # What the adversary, who does not see the predictions, knows: the probability of each learner with each number of
@@ -37,8 +39,7 @@ class _Evaluation:
     def __init__(self, learner: Any, hypotheses: FiniteClass, horizon: int, kernel: Kernel, digits: int | None) -> None:
         self.hypotheses, self.horizon = require_true_labels(hypotheses), read_count(horizon, "the horizon")
         reserve(1000 * self.horizon, "a game of so many rounds", "lower T")
-        sides = [True] if require_kernel(kernel).is_rational(self.horizon) else [True, False]
-        self.schedules = [kernel.schedules(hypotheses, self.horizon, noisier) for noisier in sides]
+        self.schedules = read_kernel(kernel).enclosing(hypotheses, self.horizon)
         self.places = (DEFAULT_DIGITS if digits is None else read_digits(digits)) + 20
         self.is_rounded = False
         self.learners: list[Learner] = []
@@ -46,13 +47,10 @@ class _Evaluation:
         self.numbers: dict[Any, int] = {}
         self.laws: dict[tuple[int, int], list[fmpq]] = {}
         self.successors: dict[tuple[Any, ...], int] = {}
-        self._number(as_learner(learner, hypotheses).for_horizon(self.horizon), ())
+        self._number(hashable(as_learner(learner, hypotheses, self.horizon)), ())
 
     def _number(self, learner: Learner, history: Any) -> int:
-        try:
-            number = self.numbers.setdefault(learner, len(self.learners))
-        except TypeError:  # a learner that cannot be hashed is not merged
-            number = len(self.learners)
+        number = self.numbers.setdefault(learner, len(self.learners))
         if number == len(self.learners):
             self.learners.append(learner)
             self.histories.append(history)

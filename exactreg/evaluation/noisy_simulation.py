@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief, unknown
-from exactreg.games.noisy_learner import RecallingLearner
+from exactreg.games.noisy.learner import RecallingLearner
 from exactreg.numbers.reading import read_count
 from exactreg.problem.cells import is_list, law_of
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import as_learner, read_prediction
+from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.gaps import between
-from exactreg.problem.noise.kernel import Channel, Kernel, require_kernel, require_true_labels
+from exactreg.problem.noise.kernel import Channel, Kernel, require_true_labels
 from exactreg.resources import checkpoint, reserve
 
 NOISES = ("nearest", "random")
@@ -77,7 +78,7 @@ def simulate_risk(
     if not (contexts is None or callable(contexts) or (is_list(contexts) and len(contexts) == rounds)):
         raise InvalidInput(f"contexts must be a list of {rounds} contexts or a function, not {brief(contexts)}")
     schedule, start = (
-        require_kernel(kernel).rising(hypotheses, rounds),
+        read_kernel(kernel).rising(hypotheses, rounds),
         as_learner(learner, hypotheses).for_horizon(rounds),
     )
 

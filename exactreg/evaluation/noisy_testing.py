@@ -10,7 +10,7 @@ from typing import Any
 from flint import fmpq
 
 from exactreg import bounds
-from exactreg.engine.linear import maximize, reserve_programme
+from exactreg.engine.linear.programme import maximize, reserve_programme
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.logarithms import sum_of_logarithms
 from exactreg.numbers.reading import as_fmpq, as_fraction, read_count

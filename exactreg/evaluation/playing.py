@@ -13,7 +13,8 @@ from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.evaluation import guarantees
 from exactreg.evaluation.floating import Forecasts, Ledger, losses, run_weights
 from exactreg.games.strategy import OptimalLearner
-from exactreg.learners.weights import ExponentialWeights, Weighting
+from exactreg.learners.weighting import Weighting
+from exactreg.learners.weights import ExponentialWeights
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import read_probability
@@ -197,9 +198,8 @@ def _of_class(
 
 def _lags(learner: ExponentialWeights) -> np.ndarray:
     """The rate times each hypothesis's gap to the leader."""
-    loss, rate, *_ = learner.weighting
-    gaps = {part: float(LOG(Value(part), 1) if loss == LOG else part) for part in set(learner.standing)}
-    return float(rate or 0) * np.array([gaps[part] for part in learner.standing])
+    gaps = {part: float(learner.standings.gap(learner.standing, part)) for part in set(learner.standing)}
+    return float(learner.weighting.rate or 0) * np.array([gaps[part] for part in learner.standing])
 
 
 def _play_weights(

@@ -3,21 +3,19 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from exactreg.errors import InvalidInput
-from exactreg.learners.randomized import total
-from exactreg.learners.standings import level_standing, standing_after
 from exactreg.learners.version_spaces import Columns
+from exactreg.numbers.mixed import total
 from exactreg.numbers.value import INFINITY, Value
-from exactreg.problem.cells import Cell, law_of
+from exactreg.problem.cells import law_of
 from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.learner import Predictions, expected_loss
 from exactreg.problem.losses import LOG, LossFunction
-from exactreg.problem.sequential_class import Hypotheses, advice, remembered
+from exactreg.problem.sequential_class import Hypotheses, remembered
+from exactreg.problem.standings import Standings
 
-Law = Sequence[tuple[Cell, Any]]
 Move = tuple[Any, Hashable, Any]  # a label, the next state, and what the best hypothesis has scored
 
 
@@ -34,7 +32,7 @@ class Rival(ABC):
         """The labels that count at a context."""
 
     @abstractmethod
-    def gain(self, law: Law, label: Any, lead: Any) -> Any:
+    def gain(self, law: Predictions, label: Any, lead: Any) -> Any:
         """What a round adds to the regret; under log loss, the factor on its exponential."""
 
     def final(self, state: Any) -> Any:
@@ -42,68 +40,52 @@ class Rival(ABC):
         return int(self.multiplies)
 
 
-def _inverse_likelihood(law: Law, label: int) -> Any:
-    """The exponential of the expected log loss."""
-    chances = [law_of(cell)[label] for cell, _ in law]
-    if not all(chances):
-        return INFINITY
-    if len(law) == 1:
-        return 1 / chances[0]
-    return Value.sum(-share * Value(chance).log() for chance, (_, share) in zip(chances, law)).exp()
-
-
 class BestOfClass(Rival):
     def __init__(self, hypotheses: Hypotheses, loss: LossFunction, factor: Fraction) -> None:
         self.hypotheses, self.loss, self.factor = hypotheses, loss, factor
         self.contexts, self.width, self.multiplies = hypotheses.contexts, hypotheses.labels, loss == LOG
-        self.start, self.state_bytes = (level_standing(len(hypotheses), loss), ()), 260 * len(hypotheses)
+        self.standings = Standings(hypotheses, loss)
+        self.start, self.state_bytes = (self.standings.start, ()), 260 * len(hypotheses)
         has_no_zero = isinstance(hypotheses, FiniteClass) and all(all(law_of(cell)) for cell in hypotheses.palette)
         self.least_labels = loss.labels(hypotheses) if has_no_zero or not self.multiplies else 1
 
     def moves(self, state: Any, position: int) -> Iterator[Move]:
         standing, shown = state
-        cells, shown = advice(self.hypotheses, shown, position), remembered(self.hypotheses, shown, position)
-        for label in range(self.loss.labels(self.hypotheses)):
-            following, lead = standing_after(standing, cells, label, self.loss)
+        standings, later = self.standings, remembered(self.hypotheses, shown, position)
+        for label in range(standings.labels):
+            following, lead = standings.after(standing, standings.scores(shown, position, label))
             if not self.multiplies or lead:
-                yield label, (following, shown), lead
+                yield label, (following, later), lead
 
-    def gain(self, law: Law, label: int, lead: Any) -> Any:
+    def gain(self, law: Predictions, label: int, lead: Any) -> Any:
+        paid = expected_loss(law, label, self.loss)
         if self.multiplies:
-            inverse = _inverse_likelihood(law, label)
-            return inverse if inverse is INFINITY else inverse * lead
-        if len(law) > 1 and self.loss.name == "deterministic-zero-one":
-            raise InvalidInput(f'under "{self.loss}" a learner may not randomise; use "absolute"')
-        return total(share * self.loss(cell, label) for cell, share in law) - self.factor * lead
-
-
-@dataclass(frozen=True)
-class _Seen:
-    statistic: Hashable
-    history: tuple[tuple[Any, int], ...] = field(compare=False)
+            return paid if paid is INFINITY else paid * lead
+        return paid - self.factor * lead if lead else paid
 
 
 class BestOfFamily(Rival):
-    multiplies, state_bytes = True, 500
+    """The state is the family's statistic."""
+
+    multiplies, state_bytes, start = True, 500, ()
 
     def __init__(self, family: Any, on_design: bool, digits: int | None) -> None:
-        self.family, self.width, self.start = family, family.labels, _Seen(family.statistic(()), ())
+        self.family, self.width = family, family.labels
         self.least_labels, self.digits = self.width, digits and digits + 3
         if on_design:  # where a family may have infinitely many contexts, which are their own positions
             self.contexts = getattr(family, "contexts", range(sys.maxsize))
         else:
             self.contexts = family.contexts if family.has_contexts else (0,)
 
-    def moves(self, state: _Seen, position: int) -> Iterator[Move]:
+    def moves(self, state: Any, position: int) -> Iterator[Move]:
         for label in range(self.width):
-            history = (*state.history, (self.contexts[position], label))
-            yield label, _Seen(self.family.statistic(history), history), 1
+            yield label, self.family.statistic([(self.contexts[position], label)], state), 1
 
-    def gain(self, law: Law, label: int, lead: Any) -> Any:
-        return _inverse_likelihood(law, label)
+    def gain(self, law: Predictions, label: int, lead: Any) -> Any:
+        return expected_loss(law, label, LOG)
 
-    def final(self, state: _Seen) -> Value:
-        return self.family.best_likelihood(state.history, digits=self.digits)
+    def final(self, state: Any) -> Value:
+        return self.family.best_likelihood_of(state, self.digits)
 
 
 class Truth(Rival):
@@ -118,7 +100,7 @@ class Truth(Rival):
     def moves(self, state: int, position: int) -> Iterator[Move]:
         return ((self.labels[code], part, 0) for code, part in self.columns.parts(state, position).items())
 
-    def gain(self, law: Law, label: Any, lead: Any) -> Any:
+    def gain(self, law: Predictions, label: Any, lead: Any) -> Any:
         if self.tolerance is not None:
             return total(share for cell, share in law if abs(cell - label) > self.tolerance)
         if len(law) > 1:

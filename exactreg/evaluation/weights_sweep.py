@@ -1,4 +1,4 @@
-"""The worst case of exponential weights where the learner's loss is the weighted mean of the hypotheses' losses.
+"""The worst case of exponential weights under the losses that add up.
 
 The state is the vector of gaps to the leader. Its weights are computed once, and the horizon is swept in fixed point.
 """
@@ -11,135 +11,176 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from flint import ctx
 
+from exactreg.engine.graphs.lattice import LatticeGraph, Shape
+from exactreg.engine.graphs.symmetry import interchangeable
+from exactreg.engine.path_kernels import LOW_BITS, LOW_MASK, longest_step
 from exactreg.engine.slices import batches, share
+from exactreg.games.schedule import Free
 from exactreg.learners.weights import ExponentialWeights
-from exactreg.numbers.value import DEFAULT_DIGITS, Value
+from exactreg.numbers.precision import DEFAULT_DIGITS
+from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.losses import LossFunction
+from exactreg.problem.losses import LOG, BrierLoss, DeterministicZeroOneLoss, LossFunction
+from exactreg.problem.standings import scaled_scores
 from exactreg.resources import checkpoint, reserve
 
 _BITS, _WEIGHT_BITS = 80, 110
 _EXACT_ROUNDS = 40  # up to here, rational weights are worth an exact answer
 _BLOCK = 1 << 18
-
-Vector = tuple[int, ...]
+_MOST_IN_A_SUM, _MOST_IN_A_GAME = 1 << 16, 1 << 24  # units that the low word can take, and the high one
 
 
 def applies(learner: Any, hypotheses: Any, horizon: int, loss: LossFunction, digits: int | None) -> bool:
     if not (isinstance(learner, ExponentialWeights) and isinstance(hypotheses, FiniteClass) and hypotheses.is_rational):
         return False
     own_loss, rate, form, prior, *_ = learner.weighting
-    is_linear = form != "majority" and loss.name in ("absolute", "matrix")
-    is_linear |= form == "randomized" and loss.name in ("square", "brier")
-    if not is_linear or own_loss != loss or prior or any(learner.standing) or rate is None:
+    if loss == LOG or isinstance(loss, DeterministicZeroOneLoss) or form == "majority" or (prior and not all(prior)):
+        return False
+    if own_loss != loss or any(learner.standing) or rate is None or (digits or 0) > 20:
         return False
     wants_exact = rate.exp().fmpq is not None and digits is None and horizon <= _EXACT_ROUNDS
-    return min(horizon, len(hypotheses)) > 1 and not wants_exact and learner.hypotheses == hypotheses
+    is_known = rate.ball(2 * _WEIGHT_BITS).rel_accuracy_bits() > _WEIGHT_BITS + 32
+    return min(horizon, len(hypotheses)) > 1 and is_known and not wants_exact and learner.hypotheses == hypotheses
 
 
 def worst_case(
     learner: ExponentialWeights, horizon: int, digits: int | None
 ) -> tuple[Value, tuple[tuple[Any, int], ...]] | None:
     """The regret and its sequence, or None if two words are too few."""
-    hypotheses, (loss, rate, *_) = learner.hypotheses, learner.weighting
-    assert isinstance(hypotheses, FiniteClass) and rate is not None
-    unit, round_of = _loss_vectors(hypotheses, loss)
-    spread = max(map(sum, round_of))
-    error = Fraction(2 * spread * horizon, 1 << _BITS) * unit
-    if spread >= 1 << 16 or spread * horizon >= 1 << 24 or len(round_of) >= 1 << 16 or (digits or 0) > 20:
+    if (moves := _Moves.of(learner, horizon)) is None:
         return None
-    if not rate.ball(2 * _WEIGHT_BITS).rel_accuracy_bits() > _WEIGHT_BITS + 32:
-        return None
-    vectors = np.array(list(round_of), np.int32)
-    # A swap and a rotation generate every permutation.
-    is_symmetric = all({(*v[1::-1], *v[2:]), (*v[1:], v[0])} <= round_of.keys() for v in round_of)
-    gaps, children, shifts, counts = _explore(vectors, horizon, is_symmetric)
-    gains = _gains(gaps[: len(children)], vectors, shifts, rate * unit)
-    best, choices = _sweep(children, gains, counts)
-    middle = Fraction(best, 1 << _BITS) * unit
+    count = len(moves.features)
+    machine = Free(horizon, ()).machine(dict(enumerate(range(count))), labels=1)
+    shape = Shape(stationary=True, normalise=True, groups=moves.groups)
+    graph = LatticeGraph(np.ascontiguousarray(moves.features[:, None, :, :1]), machine, horizon, shape)
+    sizes = [graph.size(t) for t in range(horizon + 1)]
+    need = graph.nbytes + 16 * count * sizes[-2] + 32 * sizes[-1] + sum(sizes[:-1]) * (1 + (count > 256))
+    reserve(need, f"the worst case over {horizon} rounds", "choose a shorter horizon")
+    block = graph.block(horizon - 1, 0, sizes[-2])
+    children, shifts = (part[: count * sizes[-2]].reshape(-1, count) for part in block[1:])
+    best, choices = _sweep(children, moves.gains(graph, shifts), sizes)
+    middle, error = (Fraction(number, moves.unit << _BITS) for number in (best, moves.error * horizon))
     if error * 10 ** ((digits or DEFAULT_DIGITS) + 2) > abs(middle):
         return None
-    state, actual, rounds = 0, np.zeros(len(hypotheses), np.int32), []
+    state, path = 0, []
     for chosen in choices:
-        vector = np.empty_like(actual)
-        vector[np.argsort(actual) if is_symmetric else slice(None)] = vectors[chosen[state]]
-        rounds.append(round_of[tuple(vector.tolist())])
-        state, actual = children[state, chosen[state]], actual + vector
-    return Value.between(middle - error, middle + error), tuple(rounds)
+        path.append(chosen[state])
+        state = children[state, path[-1]]
+    return Value.between(middle - error, middle + error), moves.rounds(path)
 
 
-def _loss_vectors(hypotheses: FiniteClass, loss: LossFunction) -> tuple[Fraction, dict[Vector, tuple[Any, int]]]:
-    """A unit of loss, and each distinct vector of losses beyond the least, with a round that gives it."""
-    table = [[loss(cell, label) for cell in hypotheses.palette] for label in range(loss.labels(hypotheses))]
-    unit = Fraction(1, math.lcm(*(entry.denominator for row in table for entry in row)))
-    whole = [[int(entry / unit) for entry in row] for row in table]
-    round_of: dict[Vector, tuple[Any, int]] = {}
-    for context, column in zip(hypotheses.contexts, hypotheses.codes.T):
-        checkpoint("listing the rounds")
-        for label, row in enumerate(whole):
-            least = min(losses := [row[code] for code in column.tolist()])
-            round_of.setdefault(tuple(entry - least for entry in losses), (context, label))
-    return unit, round_of
+class _Moves:
+    """The distinct rounds, by all that the learner's loss depends on, with interchangeable hypotheses side by side.
+
+    features[move, hypothesis] starts with its loss and its prior mass. If the learner pays the square of a mean, and
+    not the mean of the losses, the distances of its probabilities from the label follow.
+    """
+
+    def __init__(self, learner: ExponentialWeights, features: np.ndarray, cell_scale: int, horizon: int) -> None:
+        self._weighting, self._scale, self._cell_scale = learner.weighting, learner.standings.scale, cell_scale
+        contexts, labels = learner.hypotheses.contexts, learner.standings.labels
+        firsts = list({move.tobytes(): place for place, move in reversed(list(enumerate(features)))}.values())[::-1]
+        groups = interchangeable(features[firsts, None], any_label_order=False)
+        self.features = features[firsts][:, [h for group in groups for h in group]]
+        self._group_of = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+        self.groups = [np.flatnonzero(self._group_of == group).tolist() for group in range(len(groups))]
+        self._round_of = {move.tobytes(): (contexts[i // labels], i % labels) for i, move in zip(firsts, self.features)}
+        self._is_curved, spread = features.shape[2] > 2, int(self.features[..., 0].sum(axis=1, dtype=object).max())
+        self._in_words = not self._is_curved and spread < _MOST_IN_A_SUM and spread * horizon < _MOST_IN_A_GAME
+        # A gain counts in 2^-_BITS / unit. Each share of the weight is off by less than 2 in the last place.
+        self.unit = self._scale if self._in_words else 1
+        self.error = 10 * features.shape[1] + 2 if self._is_curved else 2 * spread * self.unit // self._scale + 3
+
+    @staticmethod
+    def of(learner: ExponentialWeights, horizon: int) -> _Moves | None:
+        hypotheses, (loss, _, form, prior, *_) = learner.hypotheses, learner.weighting
+        assert isinstance(hypotheses, FiniteClass)
+        size, labels, codes = len(hypotheses), learner.standings.labels, hypotheses.codes.T
+        common = math.lcm(*(mass.denominator for mass in prior or ()))
+        masses = [int(mass * common) for mass in prior] if prior else [1] * size
+        (scores, scale), (laws, cell_scale) = (
+            scaled_scores(each, hypotheses.palette, n) for each, n in ((loss, labels), (LOG, hypotheses.labels))
+        )
+        largest = int(scores.max()) - int(scores.min())
+        if (
+            max(largest, scale) * (horizon + 2) >= 2**60
+            or largest * horizon >= _MOST_IN_A_GAME * scale
+            or scores.dtype == object
+        ):
+            return None
+        if sum(masses) >= _MOST_IN_A_GAME or len(codes) * labels >= 1 << 16:
+            return None
+        reserve(8 * codes.size * labels * (labels + 2) * 3, "the table of losses")
+        losses = scores[codes].transpose(0, 2, 1).reshape(-1, size)
+        parts = [losses - losses.min(axis=1, keepdims=True), np.broadcast_to(masses, losses.shape)]
+        if isinstance(loss, BrierLoss) and form == "averaged":
+            parts[0] = losses
+            rolled = np.stack([np.roll(laws.astype(np.int64), -y, axis=1) for y in range(labels)])[:, codes]
+            rolled[..., 0] = cell_scale - rolled[..., 0]
+            parts += list(rolled.transpose(3, 1, 0, 2).reshape(labels, -1, size))
+        return _Moves(learner, np.stack(parts, axis=2), cell_scale, horizon)
+
+    def _weights(self, gaps: np.ndarray, known: dict[int, int]) -> np.ndarray:
+        """Each is off by less than 2, where the leader has 2^_WEIGHT_BITS."""
+        distinct, places = np.unique(gaps, return_inverse=True)
+        rate = Value(self._weighting.rate).ball(2 * _WEIGHT_BITS)
+        with ctx.workprec(2 * _WEIGHT_BITS):
+            for gap in set(distinct.tolist()) - known.keys():
+                ball = (-rate * gap / self._scale).exp() * (1 << _WEIGHT_BITS)
+                assert ball.rad() < 1
+                known[gap] = 0 if ball < 1 else int(ball.mid().fmpq().floor())
+        return np.array([known[gap] for gap in distinct.tolist()], object)[places.reshape(gaps.shape)]
+
+    def gains(self, graph: LatticeGraph, shifts: np.ndarray) -> np.ndarray:
+        """Each edge's regret, in two words."""
+        gains, known = np.empty((*shifts.shape, 2), np.int64), dict[int, int]()
+        masses = self.features[0, :, 1].astype(object)
+        for start in range(0, len(shifts), step := max(1, _BLOCK // self.features[..., 0].size)):
+            checkpoint("computing the weights", start, len(shifts))
+            part = slice(start, min(len(shifts), start + step))
+            weights = self._weights(graph.coordinates(graph.horizon, part.start, part.stop)[..., 0], known)
+            weights = weights * masses if self._weighting.prior else weights
+            shares = (weights << _BITS) // weights.sum(axis=1, keepdims=True)
+            if self._in_words:
+                high, low = _means_in_words(shares, self.features[..., 0].T)
+                gains[part, :, 0], gains[part, :, 1] = high - (shifts[part] << (_BITS - LOW_BITS)), low
+            else:
+                gain = self._paid(shares) - (shifts[part].astype(object) << _BITS) // self._scale
+                gains[part, :, 0], gains[part, :, 1] = gain >> LOW_BITS, gain & LOW_MASK
+        return gains
+
+    def _paid(self, shares: np.ndarray) -> np.ndarray:
+        if not self._is_curved:
+            return _means(shares, self.features[..., 0].T) // self._scale
+        squares: Any = sum(_means(shares, distances) ** 2 for distances in self.features[..., 2:].T)
+        return squares // (self._cell_scale**2 << _BITS + (self._weighting.loss.name == "square"))
+
+    def rounds(self, path: list[int]) -> tuple[tuple[Any, int], ...]:
+        """The rounds that make these moves, which name the hypotheses of a group in the order of their losses."""
+        totals, rounds = np.zeros(len(self._group_of), np.int64), []
+        for move in path:
+            features = np.empty_like(self.features[move])
+            features[np.lexsort((totals, self._group_of))] = self.features[move]
+            rounds.append(self._round_of[features.tobytes()])
+            totals += features[:, 0]
+        return tuple(rounds)
 
 
-def _explore(vectors: np.ndarray, horizon: int, is_symmetric: bool) -> tuple[Any, Any, Any, list[int]]:
-    """Breadth first: the gaps, each edge's end and rise of the best loss, and how many states t rounds can reach."""
-    moves, size = vectors.shape
-    key = np.dtype((np.void, 4 * size))
-    frontier = np.zeros((1, size), np.int32)
-    numbers = {frontier.tobytes(): 0}
-    gaps, children, shifts, counts, choices = [frontier], [], [], [1], 0
-    for t in range(horizon):
-        fresh, step = [frontier[:0]], max(1, _BLOCK // (moves * size))
-        for start in range(0, len(frontier), step):
-            checkpoint("listing the states of the weights", t, horizon)
-            need = len(numbers) * (130 + 12 * size) + counts[-1] * 36 * moves + choices + (horizon - t) * counts[-1]
-            reserve(need * (1 + (moves > 256)), f"the worst case over {horizon} rounds", "choose a shorter horizon")
-            reached = (frontier[start : start + step, None] + vectors).reshape(-1, size)
-            shift = reached.min(axis=1)
-            reached -= shift[:, None]
-            if is_symmetric:
-                reached.sort(axis=1)
-            known = len(numbers)
-            ends = np.array(
-                [numbers.setdefault(k, len(numbers)) for k in reached.view(key).ravel().tolist()], np.uint32
-            )
-            fresh.append(np.empty((len(numbers) - known, size), np.int32))
-            fresh[-1][ends[ends >= known] - known] = reached[ends >= known]
-            children.append(ends.reshape(-1, moves))
-            shifts.append(shift.reshape(-1, moves))
-        gaps.append(frontier := np.concatenate(fresh))
-        choices += counts[-1]
-        counts.append(len(numbers))
-    return np.concatenate(gaps), np.concatenate(children), np.concatenate(shifts), counts
+def _means_in_words(shares: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return (shares >> LOW_BITS).astype(np.int64) @ numbers, (shares & LOW_MASK).astype(np.int64) @ numbers
 
 
-def _gains(gaps: np.ndarray, vectors: np.ndarray, shifts: np.ndarray, rate: Value) -> np.ndarray:
-    """Each edge's regret in two words. Every share of the weight is off by less than 2 in the last place."""
-    from exactreg.engine.path_kernels import LOW_BITS, LOW_MASK
-
-    weights = np.zeros(int(gaps.max()) + 1, object)
-    for gap in np.unique(gaps).tolist():
-        checkpoint("computing the weights")
-        ball = ((-rate * gap).exp() * (1 << _WEIGHT_BITS)).ball(2 * _WEIGHT_BITS)
-        assert ball.rad() < 1
-        weights[gap] = 0 if ball < 1 else int(ball.mid().fmpq().floor())
-    gains, across = np.empty((*shifts.shape, 2), np.int64), vectors.T.astype(np.int64)
-    for start in range(0, len(gaps), step := max(1, _BLOCK // max(vectors.shape))):
-        checkpoint("computing the weights", start, len(gaps))
-        block, part = weights[gaps[start : start + step]], slice(start, start + step)
-        shares = (block << _BITS) // block.sum(axis=1, keepdims=True)
-        gains[part, :, 1] = (shares & LOW_MASK).astype(np.int64) @ across
-        gains[part, :, 0] = (shares >> LOW_BITS).astype(np.int64) @ across
-        gains[part, :, 0] -= shifts[part].astype(np.int64) << (_BITS - LOW_BITS)
-    return gains
+def _means(shares: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    if int(numbers.max()) * len(numbers) >= _MOST_IN_A_SUM:
+        return shares @ numbers.astype(object)
+    high, low = _means_in_words(shares, numbers)
+    return (high.astype(object) << LOW_BITS) + low
 
 
 def _sweep(children: np.ndarray, gains: np.ndarray, counts: list[int]) -> tuple[int, list[np.ndarray]]:
     """The greatest gain from the start, and for each round the best edge out of each state."""
-    from exactreg.engine.path_kernels import LOW_BITS, longest_step
-
     later, now = np.zeros((2, counts[-1], 2), np.int64)
     choices, cost = [], 3 * children.shape[1]
     for count in counts[-2::-1]:

@@ -8,9 +8,9 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.evaluation import weights_sweep
 from exactreg.evaluation.longest_path import PathSearch, Rounds
 from exactreg.evaluation.rivals import BestOfClass, BestOfFamily, Rival, Truth
+from exactreg.numbers.precision import optional_digits
 from exactreg.numbers.reading import read_number
 from exactreg.numbers.result import Result
-from exactreg.numbers.value import read_digits
 from exactreg.problem.design import read_design, read_horizon
 from exactreg.problem.finite_class import require_class
 from exactreg.problem.learner import as_learner
@@ -69,7 +69,7 @@ def learner_regret(
         raise InvalidInput(f'a family is a class under loss="log", not "{rule}"')
     if multiple < 0 or (multiple != 1 and rule == LOG):
         raise InvalidInput(f"the factor must be at least 0, and under log loss 1, not {brief(factor)}")
-    digits = None if digits is None else read_digits(digits)
+    digits = optional_digits(digits)
     rival = (
         BestOfFamily(hypotheses, design is not None, digits) if is_family else BestOfClass(hypotheses, rule, multiple)
     )
@@ -110,6 +110,6 @@ def learner_mistakes(
         raise InvalidInput("mistakes need a class of labels; for real values give tolerance=, or use learner_regret")
     rival = Truth(hypotheses, tolerance)
     rounds, positions = _schedule(hypotheses, rival, horizon, design)
-    search = PathSearch(rival, rounds, positions, None if digits is None else read_digits(digits))
+    search = PathSearch(rival, rounds, positions, optional_digits(digits))
     value, witness = search.run(as_learner(learner, hypotheses, rounds))
     return WorstCase(int(value.fmpq.p) if value.fmpq is not None and value.fmpq.q == 1 else value, witness)

@@ -6,15 +6,15 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
-from exactreg.engine.series import MAX_TERMS, log_binomial, log_concave_sum
+from exactreg.engine.sums.series import MAX_TERMS, log_binomial, log_concave_sum
 from exactreg.errors import InvalidInput, TooLarge, Undefined
+from exactreg.families.arguments import read_exact_probability
 from exactreg.families.expansions import length
 from exactreg.families.family import Family, Rounds, reserve_cover
 from exactreg.families.memoryless import Multinomial
 from exactreg.families.nml import Tally
 from exactreg.families.precision import enclosed
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import read_real_probability
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint
 
@@ -110,12 +110,6 @@ def grid_on_interval(low: Value, high: Value, alpha: Fraction) -> list[Value]:
     steps = math.ceil((high - low) / (2 * alpha))
     reserve_cover(steps + 1, 4)
     return [low + (high - low) * Fraction(step, steps or 1) for step in range(steps + 1)]
-
-
-def read_exact_probability(number: Any, what: str) -> Value:
-    if not (value := Value(read_real_probability(number, what))).is_exact:
-        raise InvalidInput(f"{what} is only an enclosure, {value}; give it exactly")
-    return value
 
 
 def bernoulli(low: Any = 0, high: Any = 1) -> Family:

@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.errors import InvalidInput, brief
+from exactreg.errors import InvalidInput
+from exactreg.families.arguments import contexts_from
 from exactreg.families.chains import Markov
 from exactreg.families.expansions import length
 from exactreg.families.family import Family, Rounds, reserve_cover
 from exactreg.families.memoryless import multinomial
 from exactreg.families.nml import Tally, rounds_of
 from exactreg.families.precision import SPARE_DEFAULT
-from exactreg.numbers.reading import read_count
-from exactreg.numbers.value import MAX_EXACT_BITS, Value
-from exactreg.problem.contexts import read_contexts
+from exactreg.numbers.precision import MAX_EXACT_BITS
+from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.resources import checkpoint, reserve
+from exactreg.resources import checkpoint
 
 
 def _by_context(seen: Tally) -> dict[int, Tally]:
@@ -116,17 +116,6 @@ def conditional(source: Any, contexts: Any) -> Conditional:
     if source.has_contexts or isinstance(source, Markov):
         raise InvalidInput(f"the source of each context must be Bernoulli or multinomial, not {source.title}")
     return Conditional(source, contexts_from(contexts))
-
-
-def contexts_from(contexts: Any) -> tuple[Any, ...]:
-    """From their number or their names."""
-    if isinstance(contexts, str) or not np.iterable(contexts):
-        count = read_count(contexts, "the number of contexts", least=1)
-        reserve(100 * count, "the list of contexts")
-        return read_contexts(None, count)
-    if not (names := list(contexts)):
-        raise InvalidInput(f"contexts is {brief(names)}, and at least one is needed")
-    return read_contexts(names, len(names))
 
 
 def partitions(horizon: int, contexts: int) -> Iterator[Rounds]:

@@ -1,21 +1,22 @@
 """Markov chains of any order."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from flint import ctx
 
-from exactreg.engine import markov_sums as sums
+from exactreg.engine.sums import markov as sums
 from exactreg.errors import InvalidInput, TooLarge, brief
 from exactreg.families.expansions import leading_term, length
 from exactreg.families.family import Family, History, Rounds
 from exactreg.families.memoryless import Multinomial, log_best_frequencies
-from exactreg.families.nml import Tally, tally_of
+from exactreg.families.nml import Tally
+from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for
 from exactreg.numbers.reading import read_count
-from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for
+from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import read_label
 
@@ -33,13 +34,11 @@ class Markov(Family):
     def _identity(self) -> tuple[Any, ...]:
         return self.labels, self.order
 
-    def statistic(self, history: History) -> Tally:
-        counts: Counter[tuple[int, int]] = Counter()
-        state = 0
+    def _cells(self, history: History, before: Tally) -> Iterator[tuple[int, int]]:
+        state = self._row(before, 0)
         for _, given in history:
-            counts[state, label := read_label(given, self.labels)] += 1
+            yield state, (label := read_label(given, self.labels))
             state = self._next(state, label)
-        return tally_of(counts)
 
     def _next(self, state: int, label: int) -> int:
         return (state * self.labels + label) % self.states

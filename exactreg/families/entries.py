@@ -7,9 +7,9 @@ from typing import Any
 from exactreg.families import Family, band, bernoulli, conditional, logistic, markov, mixtures, multinomial, norm_ball
 from exactreg.numbers.reading import read_number
 from exactreg.problem.classes.entries import each_choice
-from exactreg.problem.grids import read_grid, with_decimal_point
-from exactreg.problem.layout import find_table
-from exactreg.problem.storage import about_file
+from exactreg.problem.files.grids import read_grid, with_decimal_point
+from exactreg.problem.files.layout import find_table
+from exactreg.problem.files.storage import about_file
 
 
 def _blocks(contexts: Any, low: Any = 0, high: Any = 1) -> Family:

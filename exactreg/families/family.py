@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from fractions import Fraction
 from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
 
-from exactreg.engine.concave_sums import compositions
+from exactreg.engine.convex.concave_sums import compositions
 from exactreg.errors import InvalidInput, TooLarge, Undefined, brief
 from exactreg.families.nml import Nml, Runs, Tally, rounds_of, tally_of, with_round
-from exactreg.families.precision import largest_of, logarithm_of, optional_digits
+from exactreg.families.precision import largest_of, logarithm_of
 from exactreg.families.results import FamilySolution, RegretBounds, Regrets, Witnessed
+from exactreg.numbers.precision import DEFAULT_DIGITS, optional_digits, read_digits
 from exactreg.numbers.reading import read_count, read_number
-from exactreg.numbers.value import DEFAULT_DIGITS, Value, read_digits
+from exactreg.numbers.value import Value
 from exactreg.problem.contexts import HasContexts
 from exactreg.problem.design import read_design
 from exactreg.problem.finite_class import FiniteClass
@@ -109,9 +110,15 @@ class Family(HasContexts, ABC):
             )
         return tuple((position, len(list(run))) for position, run in groupby(read_design(self, n)))
 
-    def statistic(self, history: History) -> Tally:
+    def statistic(self, history: History, before: Tally = ()) -> Tally:
         """All that the best likelihood of a history, and of each continuation of it, depends on."""
-        return tally_of(Counter((self.position(x), read_label(y, self.labels)) for x, y in history))
+        counts = dict(before)
+        for cell in self._cells(history, before):
+            counts[cell] = counts.get(cell, 0) + 1
+        return tally_of(counts)
+
+    def _cells(self, history: History, before: Tally) -> Iterator[tuple[int, int]]:
+        return ((self.position(x), read_label(y, self.labels)) for x, y in history)
 
     def _history(self, sequence: Any, design: Any) -> History:
         if isinstance(sequence, str | Mapping | set) or not np.iterable(sequence):
@@ -154,7 +161,10 @@ class Family(HasContexts, ABC):
         >>> print(xr.families.bernoulli().best_likelihood([(None, 1), (None, 0), (None, 1)]))
         4/27
         """
-        return self._completions(self.statistic(history), {}, optional_digits(digits))
+        return self.best_likelihood_of(self.statistic(history), optional_digits(digits))
+
+    def best_likelihood_of(self, statistic: Tally, digits: int | None) -> Value:
+        return self._completions(statistic, {}, digits)
 
     def nml(self, n: Any, *, digits: int | None = None) -> Nml:
         """The normalised maximum likelihood predictor, a learner with the same regret on every label sequence.

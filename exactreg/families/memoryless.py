@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq, fmpz
 
-from exactreg.engine import multinomial_sums as sums
-from exactreg.engine.concave_sums import compositions
+from exactreg.engine.convex.concave_sums import compositions
+from exactreg.engine.sums import multinomial as sums
 from exactreg.errors import TooLarge
 from exactreg.families import expansions
 from exactreg.families.family import Family, Rounds, reserve_cover
-from exactreg.families.nml import Tally, with_round
+from exactreg.families.nml import Tally, visits_of, with_round
 from exactreg.families.precision import enclosed
+from exactreg.numbers.precision import MAX_EXACT_BITS
 from exactreg.numbers.reading import read_count
-from exactreg.numbers.value import MAX_EXACT_BITS, Value
+from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import reserve
 
@@ -32,9 +33,7 @@ def stays_exact(n: int, digits: int | None, m: int = 1) -> bool:
 
 def log_best_frequencies(seen: Tally, digits: int | None) -> Value:
     """The log-likelihood of counts under each row's own frequencies."""
-    visits: Counter[int] = Counter()
-    for (row, _), count in seen:
-        visits[row] += count
+    visits = visits_of(seen)
     if len(visits) == len(seen):
         return Value(0)
     if stays_exact(visits.total(), digits):
@@ -48,9 +47,7 @@ def best_frequencies(seen: Tally) -> Value:
     def product(counts: Iterable[int]) -> fmpz:
         return math.prod((fmpz(k) ** (k * times) for k, times in Counter(counts).items()), start=fmpz(1))
 
-    visits: Counter[int] = Counter()
-    for (row, _), count in seen:
-        visits[row] += count
+    visits = visits_of(seen)
     return Value(fmpq(product(count for _, count in seen), product(visits.values())))
 
 

@@ -1,17 +1,16 @@
 """The mixtures of a finite class."""
 
 import math
-from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from exactreg.engine.concave import independent_columns, logarithm
-from exactreg.engine.concave_sums import Block, Likelihood, block_of
-from exactreg.engine.regions import Simplex
-from exactreg.errors import InvalidInput
+from exactreg.engine.convex.concave import independent_columns, logarithm
+from exactreg.engine.convex.concave_sums import Likelihood
+from exactreg.engine.convex.regions import Simplex
 from exactreg.families.blocks import shares_of
+from exactreg.families.channel import Channel
 from exactreg.families.expansions import leading_term
 from exactreg.families.family import Family, Rounds
 from exactreg.families.memoryless import grid_on_simplex
@@ -20,41 +19,7 @@ from exactreg.families.precision import CONVEX_DEFAULT
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import law_of
 from exactreg.problem.finite_class import FiniteClass, require_class
-
-
-def require_numeric(candidate: Any) -> FiniteClass:
-    hypotheses = require_class(candidate, any_cells=not getattr(candidate, "parameter", None))
-    if not len(hypotheses):
-        raise InvalidInput("the class is empty")
-    return hypotheses
-
-
-class Channel:
-    """Some columns of a class as a matrix: a row for each possible (context, label), a column for each hypothesis.
-
-    Equal contexts count once, and so do hypotheses that agree on these contexts.
-    """
-
-    def __init__(self, hypotheses: FiniteClass, positions: Iterable[int]) -> None:
-        codes, positions = hypotheses.codes, sorted(positions)
-        firsts: dict[bytes, int] = {}
-        self.first_like = {x: firsts.setdefault(codes[:, x].tobytes(), x) for x in positions}
-        self.members = sorted(np.unique(codes[:, list(firsts.values())], axis=0, return_index=True)[1].tolist())
-        laws = [law_of(cell) for cell in hypotheses.palette]
-        rows = {
-            (x, y): [laws[code][y] for code in codes[self.members, x]]
-            for x in firsts.values()
-            for y in range(hypotheses.labels)
-        }
-        possible = [cell for cell, row in rows.items() if any(row)]
-        self.row_of = {cell: place for place, cell in enumerate(possible)}
-        self.matrix = np.array([rows[cell] for cell in possible], object).reshape(len(possible), len(self.members))
-
-    def blocks(self, rounds: Rounds) -> list[Block]:
-        together: dict[int, int] = {}
-        for position, count in rounds.items():
-            together[self.first_like[position]] = together.get(self.first_like[position], 0) + count
-        return [block_of([row for (at, _), row in self.row_of.items() if at == x], n) for x, n in together.items()]
+from exactreg.problem.sequential_class import require_playable
 
 
 class Mixtures(Family):
@@ -103,4 +68,5 @@ def mixtures(hypotheses: FiniteClass) -> Mixtures:
 
     Lemma 5.12 and Theorem 5.13.
     """
-    return Mixtures(require_numeric(hypotheses))
+    require_playable(hypotheses)
+    return Mixtures(require_class(hypotheses, any_cells=True))

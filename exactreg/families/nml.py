@@ -21,7 +21,8 @@ def tally_of(counts: Any) -> Tally:
 
 
 def with_round(seen: Tally, row: int, label: int) -> Tally:
-    return tally_of(Counter(dict(seen)) + Counter([(row, label)]))
+    counts = dict(seen)
+    return tally_of(counts | {(row, label): counts.get((row, label), 0) + 1})
 
 
 def rounds_of(runs: Runs) -> Counter[int]:
@@ -77,3 +78,7 @@ class Nml(Learner):
 
     def __repr__(self) -> str:
         return f"<NML predictor of {self.family.title}, with {rounds_of(self.runs).total()} rounds to go>"
+
+
+def visits_of(seen: Tally) -> Counter[int]:
+    return rounds_of(tuple((row, count) for (row, _), count in seen))

@@ -9,40 +9,26 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpz
 
-from exactreg.engine.concave import coin
-from exactreg.engine.concave_sums import Block, Likelihood, block_of
-from exactreg.engine.regions import PositiveBall
-from exactreg.engine.series import log_binomial, log_concave_sum
-from exactreg.errors import InvalidInput, brief
-from exactreg.families.bernoulli_interval import bernoulli, grid_on_interval, read_exact_probability
-from exactreg.families.blocks import Conditional, all_choices, contexts_from, partitions
+from exactreg.engine.convex.concave import coin
+from exactreg.engine.convex.concave_sums import Block, Likelihood, block_of
+from exactreg.engine.convex.regions import PositiveBall
+from exactreg.engine.sums.series import log_binomial, log_concave_sum
+from exactreg.errors import InvalidInput
+from exactreg.families.arguments import contexts_from, read_exact_probability, read_real
+from exactreg.families.bernoulli_interval import bernoulli, grid_on_interval
+from exactreg.families.blocks import Conditional, all_choices, partitions
 from exactreg.families.expansions import length
 from exactreg.families.family import Family, History, Rounds, reserve_cover
 from exactreg.families.nml import Runs, Tally, rounds_of, tally_of
 from exactreg.families.precision import CONVEX_DEFAULT, enclosed
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import formula_in
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint, reserve
 
 _EXACT_RATIONAL, _EXACT_IRRATIONAL = 1000, 100  # lengths of the norm ball's sum
 FRESH = -1  # the position of all the contexts that come only once
 HALF = Value(Fraction(1, 2))
-
-
-def read_real(number: Any, what: str) -> Value:
-    """An exact number or infinity, also as a formula such as "sqrt(2)"."""
-    if isinstance(number, str) and number.strip().lower() in ("inf", "infinity"):
-        return Value(math.inf)
-    try:
-        formula = formula_in(number) if isinstance(number, str) else None
-        value = Value(formula.symbolic() if formula else number)
-    except InvalidInput:
-        raise InvalidInput(f"{what} is {brief(number)}, which is not a number") from None
-    if not value.is_exact:
-        raise InvalidInput(f"{what} is only an enclosure, {value}; give it exactly")
-    return value
 
 
 class Pointwise(Family):

@@ -1,19 +1,15 @@
 """How many digits a family's numbers get."""
 
 from collections.abc import Callable
-from typing import Any
 
 from flint import arb, ctx
 
 from exactreg.errors import Undecided
-from exactreg.numbers.value import Value, bits_for, read_digits
+from exactreg.numbers.precision import bits_for
+from exactreg.numbers.value import Value
 
 SPARE_DEFAULT = 30  # digits of an enclosure whose cost hardly depends on them
 CONVEX_DEFAULT = 8
-
-
-def optional_digits(digits: Any) -> int | None:
-    return None if digits is None else read_digits(digits)
 
 
 def enclosed(compute: Callable[[], arb], digits: int | None, size: int = 0) -> Value:

@@ -3,16 +3,18 @@
 from fractions import Fraction
 from typing import Any
 
-from exactreg.engine.capacity import capacity
-from exactreg.engine.interval_capacity import interval_capacity
+from exactreg.engine.convex.capacity import capacity
+from exactreg.engine.convex.interval_capacity import interval_capacity
 from exactreg.errors import InvalidInput
 from exactreg.families.bernoulli_interval import BernoulliInterval
+from exactreg.families.channel import Channel
 from exactreg.families.family import Family
 from exactreg.families.memoryless import Multinomial
-from exactreg.families.mixture import Channel, mixtures
+from exactreg.families.mixture import mixtures
 from exactreg.families.nml import rounds_of
-from exactreg.families.precision import CONVEX_DEFAULT, optional_digits
+from exactreg.families.precision import CONVEX_DEFAULT
 from exactreg.families.results import Redundancy
+from exactreg.numbers.precision import optional_digits
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.engine import regions
-from exactreg.engine.concave import independent_columns, logit
-from exactreg.engine.concave_sums import Block, Likelihood, block_of, merged
+from exactreg.engine.convex import regions
+from exactreg.engine.convex.concave import independent_columns, logit
+from exactreg.engine.convex.concave_sums import Block, Likelihood, block_of, merged
 from exactreg.errors import InvalidInput, brief
+from exactreg.families.arguments import read_real
 from exactreg.families.blocks import shares_of
 from exactreg.families.expansions import length
 from exactreg.families.family import Family, Rounds, reserve_cover
 from exactreg.families.nml import Runs, Tally
-from exactreg.families.pointwise import read_real
 from exactreg.families.precision import CONVEX_DEFAULT
 from exactreg.numbers.reading import read_number
 from exactreg.numbers.value import Value

@@ -1,43 +1,31 @@
 """Games under the losses that add up. A state holds each hypothesis's loss, less the least."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import lcm
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
-from exactreg.engine.fixed_point import Corners, Losses, MeanOfTwo, Objects, Rounds
-from exactreg.engine.graph import Graph, Layers
-from exactreg.engine.lattice_graph import LatticeGraph, Shape
-from exactreg.engine.ranked_graphs import ExpertGraph
-from exactreg.engine.subgraph import NearlyOptimal
+from exactreg.engine.arithmetic.fixed_point import Corners, Losses, MeanOfTwo, Rounds
+from exactreg.engine.arithmetic.objects import Objects
+from exactreg.engine.graphs.lattice import LatticeGraph, Shape
+from exactreg.engine.graphs.layers import Graph, Layers
+from exactreg.engine.graphs.ranked import ExpertGraph
+from exactreg.engine.graphs.subgraph import NearlyOptimal
+from exactreg.engine.graphs.thresholds import MAX_HORIZON, ThresholdGraph, order_along_a_line
 from exactreg.engine.sweep import Arithmetic
-from exactreg.engine.threshold_graph import MAX_HORIZON, ThresholdGraph, order_along_a_line
-from exactreg.games.game import Bounds, Game, Outcome, Plan
-from exactreg.numbers.value import MAX_EXACT_BITS
-from exactreg.problem.losses import ABSOLUTE, BrierLoss, LossFunction
+from exactreg.games.game import Bounds, Game, Outcome, Plan, TooLong
+from exactreg.numbers.precision import MAX_EXACT_BITS
+from exactreg.problem.losses import ABSOLUTE, BrierLoss
 from exactreg.problem.matrix_loss import Loss
+from exactreg.problem.standings import scaled_scores
 from exactreg.resources import reserve
 
 _DIGIT_BITS = 32
 _FEW_ROUNDS = 7
 _RULES = {"absolute": "absolute", "square": "brier", "brier": "brier", "deterministic-zero-one": "zero-one"}
 _MAX_KERNEL_ROW_BITS = 2**16  # beyond this, flint's fractions are quicker than rows as wide as the last round needs
-
-
-class _TooLong(Exception):
-    """An exact value has outgrown the limit."""
-
-
-@lru_cache(maxsize=32)
-def _scaled_losses(loss: LossFunction, palette: Sequence[Any], labels: int) -> tuple[np.ndarray, int]:
-    """[cell, label]: the losses as integers over one denominator."""
-    losses = [[loss(cell, label) for label in range(labels)] for cell in palette]
-    scale = lcm(*{part.denominator for row in losses for part in row})
-    scaled = [[part.numerator * (scale // part.denominator) for part in row] for row in losses]
-    return np.array(scaled, np.int64 if max(abs(part) for row in scaled for part in row) < 2**62 else object), scale
 
 
 class AdditiveGame(Game):
@@ -47,7 +35,7 @@ class AdditiveGame(Game):
     def _coordinates(self) -> tuple[np.ndarray, list[int], int]:
         """The vectors, and the loss that one of each coordinate stands for, as numerators and a denominator."""
         palette, codes = self.table
-        losses, scale = _scaled_losses(self.loss, palette, self.labels)
+        losses, scale = scaled_scores(self.loss, palette, self.labels)
         if not self.is_rational and scale > (grid := 2**self.cell_bits):  # squares would double their length
             losses, scale = (2 * losses.astype(object) * grid + scale) // (2 * scale), grid
             losses = losses.astype(np.int64) if abs(losses).max() < 2**62 else losses
@@ -161,7 +149,7 @@ class AdditiveGame(Game):
     def _move_value(self, values: list[Any], shifts: list[list[int]]) -> Any:
         value = self.loss.solve_round([value - self._loss_of(shift) for value, shift in zip(values, shifts)]).value
         if value.height_bits() > MAX_EXACT_BITS:
-            raise _TooLong
+            raise TooLong
         return value
 
     def continuation(self, bounds: Bounds, shift: list[int]) -> Any:
@@ -180,7 +168,7 @@ class AdditiveGame(Game):
             graph = NearlyOptimal(graph, rough, self.layers(graph, rough, keep=True))
         try:
             return self.swept(graph, self._arithmetic(None))
-        except _TooLong:
+        except TooLong:
             return None
 
     def _will_be_too_long(self) -> bool:

@@ -12,19 +12,20 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from flint import fmpq
 
-from exactreg.engine.graph import Graph, Layers
+from exactreg.engine.graphs.layers import Graph, Layers
+from exactreg.engine.graphs.symmetry import distinct_moves, interchangeable
 from exactreg.engine.sweep import Arithmetic, memory_needed, sweep
-from exactreg.engine.symmetry import distinct_moves, interchangeable
-from exactreg.errors import InvalidInput, Undecided
+from exactreg.errors import Undecided
 from exactreg.games.schedule import Design, Drawn, Free, Schedule
 from exactreg.games.unrolling import unroll
+from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for
 from exactreg.numbers.reading import as_fmpq
-from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for
+from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_irrational
 from exactreg.problem.finite_class import FiniteClass, first_occurrences
 from exactreg.problem.losses import LOG, LossFunction
 from exactreg.problem.rounding import rounded_cells
-from exactreg.problem.sequential_class import Hypotheses
+from exactreg.problem.sequential_class import Hypotheses, require_rounds
 from exactreg.resources import largest, out_of_memory, reserve, room
 
 Bounds = tuple[Any, Any]
@@ -70,10 +71,7 @@ class Game(ABC):
 
     def __init__(self, source: Hypotheses, loss: LossFunction, posed: Schedule, cuts: Cuts, bits: int = 64) -> None:
         """Irrational cells are rounded for a value of so many bits."""
-        if not len(source):
-            raise InvalidInput("the class has no hypothesis, so there is no regret against it")
-        if posed.horizon and not source.contexts:
-            raise InvalidInput("the class has no context, so no round can be played")
+        require_rounds(source, posed.horizon)
         self.source, self.posed, self.loss, self.cuts, self._bits = source, posed, loss, cuts, bits
         self.horizon, self.labels = posed.horizon, loss.labels(source)
         if isinstance(source, FiniteClass):
@@ -262,3 +260,7 @@ class Game(ABC):
             bits *= 2
             outcome = game.rounded_for(bits).outcome(bits)
         return outcome, None if outcome.bounds[0] == outcome.bounds[1] else bits
+
+
+class TooLong(Exception):
+    """An exact value has outgrown the limit."""

@@ -10,17 +10,20 @@ from typing import Any, Self
 import numpy as np
 from flint import fmpz
 
-from exactreg.engine.floating import Floats, Likelihoods
-from exactreg.engine.lattice_graph import DEAD, LatticeGraph, OverBudget, Shape
-from exactreg.engine.ranked_graphs import CountGraph
-from exactreg.engine.series import best_binomial_sum
-from exactreg.engine.symmetry import move_key
-from exactreg.engine.type_sums import count_types, sum_over_types
+from exactreg.engine.arithmetic.floating import Floats, Likelihoods
+from exactreg.engine.graphs.lattice import DEAD, LatticeGraph, OverBudget, Shape
+from exactreg.engine.graphs.ranked import CountGraph
+from exactreg.engine.graphs.symmetry import move_key
+from exactreg.engine.sums.likelihoods import count_types, sum_over_types
+from exactreg.engine.sums.series import best_binomial_sum
 from exactreg.games.game import Bounds, Game, Outcome, Plan
 from exactreg.games.schedule import Design
 from exactreg.numbers.factors import coprime_base, exponents
-from exactreg.numbers.value import MAX_EXACT_BITS, Value
-from exactreg.problem.cells import law_of
+from exactreg.numbers.precision import MAX_EXACT_BITS
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import labels_of
+from exactreg.problem.losses import LOG
+from exactreg.problem.standings import scaled_scores
 from exactreg.resources import reserve
 
 # An edge that is looked up in a hash table costs about this many that are computed. The ratio is set higher, so that
@@ -32,10 +35,9 @@ _MANY_WEIGHTS = 200  # then products seldom coincide, and finding a coprime base
 @lru_cache(maxsize=32)
 def _scaled_weights(palette: Sequence[Any]) -> tuple[list[int], np.ndarray, int]:
     """The distinct probabilities as integers over one denominator, and [cell, label] as indices into them."""
-    laws = [law_of(cell) for cell in palette]
-    scale = math.lcm(*{p.denominator for law in laws for p in law})
+    scores, scale = scaled_scores(LOG, palette, labels_of(palette[0]))
     index: dict[int, int] = {}
-    table = [[index.setdefault(p.numerator * (scale // p.denominator), len(index)) for p in law] for law in laws]
+    table = [[index.setdefault(weight, len(index)) for weight in law] for law in scores.tolist()]
     return list(index), np.array(table), scale
 
 

@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_poly
 
-from exactreg.engine.fixed_point import Objects
-from exactreg.engine.lattice_graph import DEAD, LatticeGraph, Shape
+from exactreg.engine.arithmetic.objects import Objects
+from exactreg.engine.graphs.lattice import DEAD, LatticeGraph, Shape
 from exactreg.errors import InvalidInput, TooLarge
 from exactreg.games.game import Bounds, Game, Outcome, Plan
 from exactreg.numbers.piecewise import Piecewise
 from exactreg.problem.cells import law_of
 from exactreg.problem.losses import ABSOLUTE, LOG
 from exactreg.problem.parameter import Parameter
+
+_ADVICE = "fix it with H.at(value), or with --at"
 
 
 def _highest(functions: list[Piecewise]) -> Piecewise:
@@ -94,6 +96,3 @@ class ParametricGame(Game):
         expression = bounds[0].exact(self.parameter.symbol)
         piecewise = isinstance(expression, sympy.Piecewise)
         return expression if is_sum or self.loss != LOG else sympy.log(expression, evaluate=not piecewise)
-
-
-_ADVICE = "fix it with H.at(value), or with --at"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -10,12 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.engine.lattice_graph import Machine
-from exactreg.errors import InvalidInput, brief
+from exactreg.engine.graphs.lattice import Machine
 from exactreg.numbers.reading import as_fmpq
-from exactreg.problem.learner import read_label
-from exactreg.problem.processes import Process
-from exactreg.problem.sequential_class import Hypotheses
+from exactreg.problem.processes.kinds import Process
+from exactreg.problem.sequential_class import Hypotheses, require_rounds
 from exactreg.resources import checkpoint, reserve
 
 Branch = dict[int, tuple[int, tuple[int, ...]]]
@@ -158,12 +156,8 @@ class Drawn:
 
 def drawn_from(process: Process, hypotheses: Hypotheses, horizon: int) -> Drawn:
     """The states that a process can reach, numbered. Those first met after the last round have no options."""
-    if not len(hypotheses):
-        raise InvalidInput("the class has no hypothesis, so there is no regret against it")
-    if not hypotheses.contexts:
-        raise InvalidInput("the class has no context, so none can be drawn")
-    if process.rounds is not None and process.rounds < horizon:
-        raise InvalidInput(f"the process describes {process.rounds} rounds, but the horizon is {horizon}")
+    require_rounds(hypotheses, 1)
+    process.require_rounds(horizon)
     options_in, phase_of = process.options(hypotheses), {None: 0}
     table: list[list[dict[int, tuple[Any, int]]]] = []
     entries = 0
@@ -181,64 +175,3 @@ def drawn_from(process: Process, hypotheses: Hypotheses, horizon: int) -> Drawn:
 
 
 Schedule = Free | Design | Branching | Drawn
-
-
-def root_of(tree: Any) -> Any:
-    import networkx as nx
-
-    if not isinstance(tree, nx.DiGraph) or tree.graph.get("root") not in tree:
-        raise InvalidInput('a tree or an adversary is a networkx DiGraph whose graph["root"] is one of its nodes')
-    return tree.graph["root"]
-
-
-def branches_of(tree: Any, node: Any, hypotheses: Hypotheses, labels: int) -> tuple[int, dict[int, tuple[Any, Any]]]:
-    """A node's context as a position and, for each label on an edge, the child and the edge's attributes."""
-    if tree.nodes[node].get("context") is None:
-        raise InvalidInput(f"node {brief(node)} of the tree has no context")
-    edges: dict[int, tuple[Any, Any]] = {}
-    for _, child, attributes in tree.out_edges(node, data=True):
-        if "label" not in attributes:
-            raise InvalidInput(f"the edge from node {brief(node)} to {brief(child)} has no label")
-        if (label := read_label(attributes["label"], labels)) in edges:
-            raise InvalidInput(f"node {brief(node)} has two edges with the label {label}")
-        edges[label] = child, attributes
-    return hypotheses.position(tree.nodes[node]["context"]), edges
-
-
-def read_tree(tree: Any, hypotheses: Hypotheses, horizon: int | None, possible: Callable[[int, int], int]) -> Branching:
-    """A tree of contexts. Its last level may be contexts without edges, or leaves without contexts.
-
-    possible(context, label) is the set of hypotheses, in bits, that allow a label. A branch that none allows may be
-    missing.
-    """
-    import networkx as nx
-
-    root, labels = root_of(tree), hypotheses.labels
-    if not nx.is_directed_acyclic_graph(tree):
-        raise InvalidInput("the tree has a cycle")
-    if horizon is None:
-        depths = nx.single_source_shortest_path_length(tree, root)
-        horizon = max(depth + (tree.nodes[node].get("context") is not None) for node, depth in depths.items())
-    # Phase 1 stands after the end and after a missing branch, where the context no longer matters.
-    branches: list[Branch] = [{}, {}]
-    level = {root: (0, 2 ** len(hypotheses) - 1)}
-    for t in range(horizon):
-        checkpoint("reading the tree", t, horizon)
-        below: dict[Any, tuple[int, int]] = {}
-        for node, (phase, alive) in level.items():
-            context, edges = branches_of(tree, node, hypotheses, labels)
-            following = [1] * labels
-            for label in range(labels) if t + 1 < horizon else ():
-                if not (allowed := alive & possible(context, label)):
-                    continue
-                if label not in edges:
-                    raise InvalidInput(
-                        f"node {brief(node)} has no edge for label {label}, but the tree has depth {horizon}"
-                    )
-                child = edges[label][0]
-                following[label], before = below.get(child, (len(branches), 0))
-                branches += [{}] * (child not in below)
-                below[child] = following[label], before | allowed
-            branches[phase], branches[1] = {context: (context, tuple(following))}, {context: (context, (1,) * labels)}
-        level = below
-    return Branching(horizon, tuple(branches))

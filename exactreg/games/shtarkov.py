@@ -5,8 +5,9 @@ from typing import Any
 
 from exactreg.errors import InvalidInput
 from exactreg.games.regret import any_context
-from exactreg.games.schedule import Design, Schedule, read_tree
+from exactreg.games.schedule import Design, Schedule
 from exactreg.games.solution import Solution, game_of
+from exactreg.games.trees import read_tree
 from exactreg.problem.cells import law_of
 from exactreg.problem.design import read_design, read_horizon
 from exactreg.problem.finite_class import FiniteClass

@@ -13,8 +13,9 @@ from exactreg.games.logarithmic import LogGame
 from exactreg.games.parametric import ParametricGame
 from exactreg.games.schedule import Design, Drawn, Free, Schedule
 from exactreg.games.strategy import Strategy
+from exactreg.numbers.precision import optional_digits
 from exactreg.numbers.result import Result
-from exactreg.numbers.value import Value, read_digits
+from exactreg.numbers.value import Value
 from exactreg.problem.contexts import Context
 from exactreg.problem.learner import Learner
 from exactreg.problem.losses import LOG, LossFunction
@@ -40,7 +41,7 @@ class Solution(Result):
 
     @classmethod
     def of(cls, game: Game, digits: int | None, is_sum: bool = False) -> Any:
-        digits = None if digits is None else read_digits(digits)
+        digits = optional_digits(digits)
         outcome, bits = game.solve(digits)
         return cls(game.value(outcome.bounds, is_sum), game, digits, bits, is_sum, outcome)
 

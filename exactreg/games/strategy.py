@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from exactreg.engine.graph import Place
+from exactreg.engine.graphs.layers import Place
 from exactreg.engine.replay import Replay, replay_bytes
 from exactreg.engine.sweep import Arithmetic
 from exactreg.errors import InvalidInput, brief

@@ -13,7 +13,7 @@ from exactreg.games.game import Game
 from exactreg.games.regret import any_context
 from exactreg.games.schedule import Design
 from exactreg.games.solution import Solution, game_of
-from exactreg.numbers.value import DEFAULT_DIGITS, bits_for, read_digits
+from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, optional_digits
 from exactreg.problem.losses import BrierLoss, read_loss
 from exactreg.problem.sequential_class import Hypotheses
 from exactreg.resources import checkpoint, reserve
@@ -43,7 +43,7 @@ def worst_design_regret(hypotheses: Hypotheses, horizon: int, *, loss: Any, digi
 
 
 def worst_design(game: Game, digits: int | None) -> WorstDesign:
-    digits = None if digits is None else read_digits(digits)
+    digits = optional_digits(digits)
     if game.hypotheses.parameter:
         raise InvalidInput("the worst design depends on the class's parameter; fix it with H.at(value), or with --at")
     best = value = None

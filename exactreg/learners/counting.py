@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from exactreg.errors import InvalidInput
 from exactreg.numbers.reading import read_count
-from exactreg.problem.cells import Cell, cell_of
+from exactreg.problem.cells import Cell
 from exactreg.problem.learner import Learner, read_label
 
 
 @dataclass(frozen=True)
 class AddConstant(Learner):
-    constant: Fraction
+    constant: Fraction = field(hash=False)
     counts: tuple[tuple[int, ...], ...]  # by context, or one row for all
     hypotheses: Any = field(default=None, hash=False, repr=False)
 
@@ -23,14 +23,16 @@ class AddConstant(Learner):
 
     def predict(self, context: Any) -> Cell:
         counts = self.counts[self._row(context)]
-        whole = sum(counts) + len(counts) * self.constant
-        return cell_of([(count + self.constant) / whole for count in counts])
+        up, down = self.constant.as_integer_ratio()
+        whole = sum(counts) * down + len(counts) * up
+        shares = [Fraction(count * down + up, whole) for count in (counts[1:] if len(counts) == 2 else counts)]
+        return shares[0] if len(counts) == 2 else tuple(shares)
 
     def after(self, context: Any, label: int) -> AddConstant:
         row = self._row(context)
         counts = list(self.counts[row])
         counts[read_label(label, len(counts))] += 1
-        return replace(self, counts=(*self.counts[:row], tuple(counts), *self.counts[row + 1 :]))
+        return AddConstant(self.constant, (*self.counts[:row], tuple(counts), *self.counts[row + 1 :]), self.hypotheses)
 
 
 def _start(constant: Fraction, labels: Any, per_context: bool) -> AddConstant:

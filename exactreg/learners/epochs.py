@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from exactreg.dimensions.sets import vc_dimension
 from exactreg.dimensions.splits import require_binary
 from exactreg.errors import InvalidInput, brief
-from exactreg.learners.randomized import mean
-from exactreg.learners.standings import Standing, level_standing, standing_after
-from exactreg.learners.weights import tuned_rate, weighted_law
+from exactreg.learners.weighting import Weights, tuned_rate
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import Cell
+from exactreg.problem.cells import Cell, mean
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label
 from exactreg.problem.losses import LOG, LossFunction, read_loss
-from exactreg.problem.sequential_class import advice, require_playable
+from exactreg.problem.sequential_class import require_playable
+from exactreg.problem.standings import Standing, Standings
 
 
 class Epoch(NamedTuple):
@@ -28,40 +28,40 @@ class Epoch(NamedTuple):
     round: int = 1
 
 
-def _epoch_after(hypotheses: FiniteClass, seen: frozenset[int], loss: LossFunction) -> Epoch:
+def _epoch_after(hypotheses: FiniteClass, seen: frozenset[int]) -> Epoch:
     firsts: dict[bytes, int] = {}
     patterns = hypotheses.codes[:, sorted(seen)]
     stand_ins = tuple(firsts.setdefault(pattern.tobytes(), row) for row, pattern in enumerate(patterns))
-    return Epoch(stand_ins, level_standing(len(firsts), loss), (0,) * len(hypotheses))
+    return Epoch(stand_ins, (0,) * len(firsts), (0,) * len(hypotheses))
 
 
 @dataclass(frozen=True, repr=False)
 class AdaptiveEpochs(Learner):
     hypotheses: FiniteClass = field(hash=False)
     loss: LossFunction
+    standings: Standings = field(compare=False)
     threshold: int
     epoch: Epoch
     seen: frozenset[int] = frozenset()
     updates: int = field(default=0, compare=False)  # how many epochs have ended
 
-    def _experts(self, cells: tuple[Cell, ...]) -> list[Cell]:
-        return [cells[row] for row in dict.fromkeys(self.epoch.stand_ins)]
+    def _of_experts(self, by_hypothesis: Sequence[Any]) -> list[Any]:
+        return [by_hypothesis[row] for row in dict.fromkeys(self.epoch.stand_ins)]
 
     def predict(self, context: Any) -> Cell:
-        experts = self._experts(advice(self.hypotheses, (), self.hypotheses.position(context)))
-        rate = tuned_rate(len(experts), self.epoch.round, self.loss)
-        return mean(weighted_law(experts, self.epoch.standing, rate, self.loss))
+        experts = self._of_experts(self.standings.cells((), self.hypotheses.position(context)))
+        weights = Weights(self.standings, tuned_rate(len(experts), self.epoch.round, self.loss))
+        return mean(weights.law(experts, self.epoch.standing))
 
     def after(self, context: Any, label: int) -> AdaptiveEpochs:
-        position, label = self.hypotheses.position(context), read_label(label, self.loss.labels(self.hypotheses))
-        cells, seen = advice(self.hypotheses, (), position), self.seen | {position}
+        position, label = self.hypotheses.position(context), read_label(label, self.standings.labels)
+        cells, seen = self.standings.cells((), position), self.seen | {position}
         stand_ins, standing, mismatches, played = self.epoch
-        mismatches = tuple(count + (cell != cells[row]) for count, cell, row in zip(mismatches, cells, stand_ins))
+        # Equal cells of a class are one object.
+        mismatches = tuple([count + (cell is not cells[row]) for count, cell, row in zip(mismatches, cells, stand_ins)])
         if max(mismatches) > self.threshold:
-            return replace(
-                self, epoch=_epoch_after(self.hypotheses, seen, self.loss), seen=seen, updates=self.updates + 1
-            )
-        standing, _ = standing_after(standing, self._experts(cells), label, self.loss)
+            return replace(self, epoch=_epoch_after(self.hypotheses, seen), seen=seen, updates=self.updates + 1)
+        standing, _ = self.standings.after(standing, self._of_experts(self.standings.scores((), position, label)))
         return replace(self, epoch=Epoch(stand_ins, standing, mismatches, played + 1), seen=seen)
 
     def __repr__(self) -> str:
@@ -98,7 +98,9 @@ def epoch_ewa(
         threshold = _threshold(hypotheses, read_count(horizon, "the horizon", 1), read_count(laws, "laws", 1))
     if (limit := Value(threshold)).is_infinite or limit < 0:
         raise InvalidInput(f"the threshold must be a number of at least 0, not {brief(threshold)}")
-    return AdaptiveEpochs(hypotheses, rule, math.floor(limit), _epoch_after(hypotheses, frozenset(), rule))
+    return AdaptiveEpochs(
+        hypotheses, rule, Standings(hypotheses, rule), math.floor(limit), _epoch_after(hypotheses, frozenset())
+    )
 
 
 @dataclass(frozen=True)

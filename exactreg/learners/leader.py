@@ -5,29 +5,29 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from exactreg.learners.standings import Standing, level_standing, standing_after
 from exactreg.problem.cells import Cell
 from exactreg.problem.learner import Learner, read_label
-from exactreg.problem.losses import LOG, LossFunction, read_loss
-from exactreg.problem.sequential_class import Hypotheses, advice, remembered, require_playable
+from exactreg.problem.losses import LossFunction, read_loss
+from exactreg.problem.sequential_class import Hypotheses, remembered, require_playable
+from exactreg.problem.standings import Standing, Standings
 
 
 @dataclass(frozen=True, repr=False)
 class Leader(Learner):
     hypotheses: Hypotheses = field(hash=False)
     loss: LossFunction
+    standings: Standings = field(compare=False)
     standing: Standing
     shown: tuple[int, ...] = ()
 
     def predict(self, context: Any) -> Cell:
-        cells = advice(self.hypotheses, self.shown, self.hypotheses.position(context))
-        return cells[self.standing.index(1 if self.loss == LOG else 0)]
+        return self.standings.cells(self.shown, self.hypotheses.position(context))[self.standings.leader(self.standing)]
 
     def after(self, context: Any, label: int) -> Leader:
-        hypotheses, loss, position = self.hypotheses, self.loss, self.hypotheses.position(context)
-        label = read_label(label, loss.labels(hypotheses))
-        standing, _ = standing_after(self.standing, advice(hypotheses, self.shown, position), label, loss)
-        return Leader(hypotheses, loss, standing, remembered(hypotheses, self.shown, position))
+        hypotheses, standings, position = self.hypotheses, self.standings, self.hypotheses.position(context)
+        scores = standings.scores(self.shown, position, read_label(label, standings.labels))
+        standing, _ = standings.after(self.standing, scores)
+        return Leader(hypotheses, self.loss, standings, standing, remembered(hypotheses, self.shown, position))
 
     def __repr__(self) -> str:
         return f"<erm under {self.loss} loss>"
@@ -43,4 +43,4 @@ def erm(hypotheses: Hypotheses, *, loss: Any = "absolute") -> Leader:
     Lemma 8.17.
     """
     rule = read_loss(loss, require_playable(hypotheses))
-    return Leader(hypotheses, rule, level_standing(len(hypotheses), rule))
+    return Leader(hypotheses, rule, standings := Standings(hypotheses, rule), standings.start)

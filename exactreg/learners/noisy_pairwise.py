@@ -17,8 +17,9 @@ from exactreg.numbers.value import Value
 from exactreg.problem.cells import ONE, ZERO, Cell, cell_of, read_real_probability
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, as_learner, read_label
+from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.gaps import affinity, between, gap
-from exactreg.problem.noise.kernel import Kernel, Polytope, Round, require_kernel, require_true_labels
+from exactreg.problem.noise.kernel import Kernel, Polytope, Round, require_true_labels
 from exactreg.resources import checkpoint, reserve
 
 _RATIO_DIGITS = 12
@@ -62,7 +63,7 @@ def hellinger_tester(pair: FiniteClass, kernel: Kernel, delta: Any = None) -> Ra
 
     Theorem 10.5 and Proposition 10.1.
     """
-    channels = require_kernel(kernel).channels(_require_pair(pair))
+    channels = read_kernel(kernel).channels(_require_pair(pair))
     return _hellinger_tester(
         pair, channels, math.inf if delta is None else _hellinger_errors(pair, kernel, _read(delta))
     )
@@ -141,7 +142,8 @@ def pairwise_testing(
     Algorithm 10.2; Theorems 10.4, 10.7 and 10.8.
     """
     size = len(require_true_labels(hypotheses))
-    require_kernel(kernel).rising(hypotheses, 1)
+    kernel = read_kernel(kernel)
+    kernel.rising(hypotheses, 1)  # refuses a kernel that does not fit the class
     if not callable(tester) and tester not in ("hellinger", "majority"):
         raise unknown("tester", tester, ("hellinger", "majority"))
     if (delta is None) == (errors is None) or (callable(tester) and errors is None):

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exactreg.errors import InvalidInput
-from exactreg.learners.weights import ExponentialWeights, bayes, ewa, weight_of
+from exactreg.learners.weights import ExponentialWeights, bayes, ewa
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import Cell, cell_of, law_of, vertex
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner
+from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.gaps import between
-from exactreg.problem.noise.kernel import Channel, Kernel, Law, Round, replaced, require_kernel, require_true_labels
+from exactreg.problem.noise.kernel import Channel, Kernel, Law, Round, replaced, require_true_labels
 
 Rule = Callable[[ExponentialWeights, int, Sequence[Law]], int]
 
@@ -77,7 +78,7 @@ def log_loss_reduction(hypotheses: FiniteClass, kernel: Kernel) -> Reduction:
 
 
 def _channels(hypotheses: FiniteClass, kernel: Kernel) -> Round:
-    return require_kernel(kernel).channels(require_true_labels(hypotheses))
+    return read_kernel(kernel).channels(require_true_labels(hypotheses))
 
 
 def _is_randomized_response(channel: Channel) -> bool:
@@ -93,11 +94,11 @@ def _class_of(hypotheses: FiniteClass, laws: Sequence[Sequence[Law]]) -> FiniteC
 def _nearest_in_l2(estimator: ExponentialWeights, x: int, laws: Sequence[Law]) -> int:
     """The estimate lies between the two laws, so the heavier side is the nearer. Equal weights cancel exactly."""
     lead: Counter[Any] = Counter()
-    for row, part in zip(estimator.hypotheses.rows, estimator.standing):  # type: ignore[union-attr]
-        lead[part] += -1 if row[x] == cell_of(laws[0]) else 1
-    loss, rate, *_ = estimator.weighting
-    assert rate is not None
-    return int(Value.sum(count * weight_of(part, rate, loss) for part, count in lead.items() if count) > 0)
+    first = cell_of(laws[0])
+    for cell, part in zip(estimator.standings.cells((), x), estimator.standing):
+        lead[part] += -1 if cell == first else 1
+    assert estimator.weights
+    return int(Value.sum(count * estimator.weights.of(part) for part, count in lead.items() if count) > 0)
 
 
 def _likeliest(estimator: ExponentialWeights, x: int, laws: Sequence[Law]) -> int:

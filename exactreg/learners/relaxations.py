@@ -12,9 +12,10 @@ from typing import Any
 
 from exactreg.dimensions.splits import require_two_labels
 from exactreg.errors import InvalidInput, brief
-from exactreg.learners.randomized import generator, mean
+from exactreg.learners.randomized import generator
 from exactreg.numbers.reading import read_count, read_number
 from exactreg.numbers.value import Value
+from exactreg.problem.cells import mean
 from exactreg.problem.design import read_design
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label

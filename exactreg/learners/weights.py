@@ -2,160 +2,86 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import Any
 
 from exactreg.dimensions.splits import require_binary
 from exactreg.errors import InvalidInput, brief
-from exactreg.learners.randomized import generator, mean, plain, total
-from exactreg.learners.standings import Standing, level_standing, standing_after
-from exactreg.numbers.formula import Formula
-from exactreg.numbers.reading import looks_like_number, read_count, read_number
+from exactreg.learners.randomized import generator
+from exactreg.learners.weighting import Weighting, Weights
+from exactreg.numbers.reading import read_count, read_number
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import ONE, ZERO, Cell, cell_of, law_of, read_law, read_probability
+from exactreg.problem.cells import Cell, mean, read_probability, smoothed
 from exactreg.problem.learner import Learner, read_label
-from exactreg.problem.losses import ABSOLUTE, LOG, LossFunction, read_loss
-from exactreg.problem.matrix_loss import Loss
-from exactreg.problem.sequential_class import Hypotheses, advice, remembered, require_playable
-
-# The largest rates at which exp(-rate * loss) is concave (Proposition 2.2).
-EXP_CONCAVITY = {"log": ONE, "square": Fraction(1, 2), "brier": Fraction(1, 4)}
-
-
-def loss_range(loss: LossFunction) -> Fraction:
-    """The most by which the losses of two predictions differ in a round; not for log loss."""
-    if isinstance(loss, Loss):
-        return max(max(column) - min(column) for column in zip(*loss.matrix))
-    return Fraction(2 if loss.name == "brier" else 1)
-
-
-def tuned_rate(size: int, horizon: int, loss: LossFunction) -> Value:
-    """The rate of Theorem 3.4. Where the rate cannot matter, 1."""
-    if size == 1 or not horizon or not loss_range(loss):
-        return Value(1)
-    return (8 * Value(size).log() / horizon).sqrt() / loss_range(loss)
-
-
-def read_rate(eta: Any) -> Value:
-    try:
-        rate = Formula(eta).evaluate({}) if isinstance(eta, str) and not looks_like_number(eta) else Value(eta)
-    except InvalidInput as error:
-        raise InvalidInput(f"cannot read eta: {error}") from None
-    if rate.is_infinite or rate <= 0:
-        raise InvalidInput(f"eta must be a positive number, not {brief(eta)}; for an infinite rate use erm")
-    return rate
-
-
-class Weighting(NamedTuple):
-    """The settings of exponential weights, apart from the class."""
-
-    loss: LossFunction
-    rate: Value | None  # None until the horizon is known
-    form: Literal["averaged", "randomized", "majority"] = "averaged"
-    prior: tuple[Fraction, ...] | None = None
-    smoothing: Fraction = ZERO
-    seed: int = 0
-
-    @staticmethod
-    def read(size: int, loss: LossFunction, eta: Any, prior: Any, **others: Any) -> Weighting:
-        if eta is None and loss.name in ("log", "brier"):  # Theorem 3.4 is for losses of at most 1
-            eta = EXP_CONCAVITY[loss.name]
-        if prior is not None and len(prior := read_law(prior, "the prior")) != size:
-            raise InvalidInput(f"the prior has {len(prior)} entries for {size} hypotheses (equal rows count once)")
-        return Weighting(loss, None if eta is None else read_rate(eta), prior=prior, **others)
-
-    def tuned(self, size: int, horizon: int) -> Weighting:
-        return self if self.rate is not None else self._replace(rate=tuned_rate(size, horizon, self.loss))
-
-
-def weight_of(part: Any, rate: Value, loss: LossFunction) -> Any:
-    """The weight of a hypothesis with this entry in the standing; the leader's is 1."""
-    if loss == LOG:
-        return part if rate.fmpq == 1 else plain(Value(part) ** rate)
-    growth = rate.exp()
-    return plain(growth ** -Value(part) if growth.fmpq is not None else (-rate * part).exp())
-
-
-def weighted_law(
-    cells: Sequence[Cell], standing: Standing, rate: Value, loss: LossFunction, prior: Sequence[Fraction] | None = None
-) -> tuple[tuple[Cell, Any], ...]:
-    """The distinct cells, each with the share of the weight behind it."""
-    masses: dict[Cell, Counter[Any]] = defaultdict(Counter)
-    for cell, part, mass in zip(cells, standing, prior or (ONE,) * len(cells)):
-        if mass and (loss != LOG or part):
-            masses[cell][part] += mass  # type: ignore[assignment]
-    if len(masses) == 1:
-        return ((next(iter(masses)), ONE),)
-    weights = {part: weight_of(part, rate, loss) for part in set(standing)}
-    behind = [total(mass * weights[part] for part, mass in parts.items()) for parts in masses.values()]
-    whole = total(behind)
-    return tuple((cell, plain(weight / whole)) for cell, weight in zip(masses, behind))
+from exactreg.problem.losses import ABSOLUTE, LOG, read_loss
+from exactreg.problem.sequential_class import Hypotheses, remembered, require_playable
+from exactreg.problem.standings import Standing, Standings
 
 
 @dataclass(frozen=True, repr=False)
 class ExponentialWeights(Learner):
     hypotheses: Hypotheses = field(hash=False)
     weighting: Weighting = field(hash=False)
+    standings: Standings = field(compare=False)
+    weights: Weights | None = field(compare=False)  # None until the rate is known
     standing: Standing
     shown: tuple[int, ...] = ()
     played: int = field(default=0, compare=False)  # it changes what is drawn, but not the law
 
     def _cells(self, context: Any) -> Sequence[Cell]:
-        cells = advice(self.hypotheses, self.shown, self.hypotheses.position(context))
-        if not (alpha := self.weighting.smoothing):
-            return cells
-        whole = 1 + self.hypotheses.labels * alpha
-        return [cell_of([(p + alpha) / whole for p in law_of(cell)]) for cell in cells]
+        return self.standings.cells(self.shown, self.hypotheses.position(context))
 
-    @property
-    def _rate(self) -> Value:
-        if self.weighting.rate is None:
+    def _weighted(self, cells: Sequence[Cell]) -> tuple[tuple[Cell, Any], ...]:
+        if self.weights is None:
             raise InvalidInput("the tuned rate depends on the number of rounds: give the learner horizon= or eta=")
-        return self.weighting.rate
-
-    def _weighted(self, context: Any) -> tuple[tuple[Cell, Any], ...]:
-        return weighted_law(self._cells(context), self.standing, self._rate, self.weighting.loss, self.weighting.prior)
+        return self.weights.law(cells, self.standing, self.weighting.prior)
 
     def predict(self, context: Any) -> Cell:
-        average = mean(self._weighted(context))
+        average = mean(self._weighted(self._cells(context)))
         return Fraction(2 * average >= 1) if self.weighting.form == "majority" else average
 
     def law(self, context: Any) -> tuple[tuple[Cell, Any], ...]:
-        return self._weighted(context) if self.weighting.form == "randomized" else super().law(context)
+        return self._weighted(self._cells(context)) if self.weighting.form == "randomized" else super().law(context)
 
     def draw(self, context: Any) -> Cell:
-        loss, _, form, prior, _, seed = self.weighting
-        if form != "randomized":
+        if self.weighting.form != "randomized":
             return self.predict(context)
         cells = self._cells(context)
-        law = weighted_law(range(len(cells)), self.standing, self._rate, loss, prior)
-        return cells[generator(seed, self.played).choices([row for row, _ in law], [float(p) for _, p in law])[0]]
+        rows, shares = zip(*self._weighted(list(range(len(cells)))))
+        return cells[generator(self.weighting.seed, self.played).choices(rows, list(map(float, shares)))[0]]
 
     def after(self, context: Any, label: int) -> ExponentialWeights:
-        hypotheses, loss = self.hypotheses, self.weighting.loss
-        label = read_label(label, loss.labels(hypotheses))
-        standing, _ = standing_after(self.standing, self._cells(context), label, loss)
-        shown = remembered(hypotheses, self.shown, hypotheses.position(context))
-        return ExponentialWeights(hypotheses, self.weighting, standing, shown, self.played + 1)
+        hypotheses, standings, position = self.hypotheses, self.standings, self.hypotheses.position(context)
+        scores = standings.scores(self.shown, position, read_label(label, standings.labels))
+        standing, shown = standings.after(self.standing, scores)[0], remembered(hypotheses, self.shown, position)
+        return ExponentialWeights(hypotheses, self.weighting, standings, self.weights, standing, shown, self.played + 1)
 
     def for_horizon(self, horizon: int) -> ExponentialWeights:
-        return replace(self, weighting=self.weighting.tuned(len(self.hypotheses), horizon))
+        weighting = self.weighting.tuned(len(self.hypotheses), horizon)
+        assert weighting.rate is not None
+        return replace(self, weighting=weighting, weights=self.weights or Weights(self.standings, weighting.rate))
 
     def __repr__(self) -> str:
         loss, rate, form, *_ = self.weighting
         return f"<{form} exponential weights, {loss} loss, rate {rate or 'tuned'}, after {self.played} rounds>"
 
 
+def _all_smoothed(alpha: Fraction, cells: Sequence[Cell]) -> list[Cell]:
+    return [smoothed(cell, alpha) for cell in cells]
+
+
 def _start(hypotheses: Any, loss: Any, eta: Any, prior: Any, horizon: Any = None, **others: Any) -> ExponentialWeights:
     size, rule = len(require_playable(hypotheses)), read_loss(loss, hypotheses)
     weighting = Weighting.read(size, rule, eta, prior, **others)
-    standing = level_standing(size, rule)
+    adjusted: Any = partial(_all_smoothed, weighting.smoothing) if weighting.smoothing else tuple
+    standings = Standings(hypotheses, rule, adjusted)
+    standing, weights = standings.start, None if weighting.rate is None else Weights(standings, weighting.rate)
     if rule == LOG and weighting.prior:  # one without prior mass must never be the only one left
-        standing = tuple(ONE if mass else ZERO for mass in weighting.prior)
-    learner = ExponentialWeights(hypotheses, weighting, standing)
+        standing = tuple(int(mass > 0) for mass in weighting.prior)
+    learner = ExponentialWeights(hypotheses, weighting, standings, weights, standing)
     return learner if horizon is None else learner.for_horizon(read_count(horizon, "the horizon"))
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from flint import fmpz
 
 from exactreg.errors import TooLarge, Undefined
-from exactreg.numbers.value import MAX_EXACT_BITS, Value
+from exactreg.numbers.precision import MAX_EXACT_BITS
+from exactreg.numbers.value import Value
 from exactreg.resources import checkpoint
 
 

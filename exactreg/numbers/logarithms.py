@@ -6,7 +6,8 @@ from fractions import Fraction
 from math import prod
 
 from exactreg.numbers.factors import coprime_base, exponents
-from exactreg.numbers.value import MAX_EXACT_BITS, Value
+from exactreg.numbers.precision import MAX_EXACT_BITS
+from exactreg.numbers.value import Value
 
 
 def sum_of_logarithms(terms: Iterable[tuple[Fraction, Fraction]]) -> Value:

@@ -14,12 +14,9 @@ from flint import arb, ctx, fmpq, fmpz
 
 from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined
 from exactreg.numbers import printing
-from exactreg.numbers.reading import as_fmpq, as_fraction, read_count, read_number
+from exactreg.numbers.precision import DEFAULT_DIGITS, MAX_EXACT_BITS, bits_for, ends, read_digits
+from exactreg.numbers.reading import as_fmpq, as_fraction, read_number
 
-DEFAULT_DIGITS = 15
-MAX_DIGITS = 10**6
-MAX_EXACT_BITS = 2**22  # of a numerator or a denominator: 1.26 million digits
-_MAX_MAGNITUDE_BITS = 2**27
 _SPARE_BITS = 2**14  # how far the precision rises beyond what the numbers' own size explains
 
 # Each operation on balls; its name is also its name in sympy.
@@ -42,26 +39,6 @@ _ON_BALLS: dict[str, Callable[..., arb]] = {
     "pi": arb.pi,
     "oo": arb.pos_inf,
 }
-
-
-def bits_for(digits: int) -> int:
-    """Enough bits for so many digits, with a guard that makes a doubtful rounding very rare."""
-    return math.ceil(digits * math.log2(10)) + 24
-
-
-def read_digits(digits: Any) -> int:
-    count = read_count(digits, "digits", least=1)
-    if count > MAX_DIGITS:
-        raise InvalidInput(f"digits is {count}, and the limit is {MAX_DIGITS}")
-    return count
-
-
-def ends(ball: arb) -> tuple[fmpq, fmpq]:
-    """The ends of a finite ball, exactly."""
-    if any(abs(part.man_exp()[1]) > _MAX_MAGNITUDE_BITS for part in (ball.mid(), ball.rad())):
-        raise TooLarge(f"the number is beyond 2^(+-{_MAX_MAGNITUDE_BITS}), the limit on magnitudes")
-    middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
-    return middle - radius, middle + radius
 
 
 def _binary(method: Callable[[Value, Value], Any]) -> Callable[[Value, Any], Any]:

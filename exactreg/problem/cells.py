@@ -1,7 +1,7 @@
 """One prediction: the probability of label 1, or a tuple with the probability of each label."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.formula import Formula
+from exactreg.numbers.mixed import total
 from exactreg.numbers.reading import read_number
 from exactreg.numbers.value import Value
 
@@ -110,3 +111,16 @@ def law_of(cell: Cell) -> tuple[Any, ...]:
 def vertex(label: int, labels: int) -> Cell:
     """The prediction that is sure of one label."""
     return cell_of([ONE if other == label else ZERO for other in range(labels)])
+
+
+def mean(law: Iterable[tuple[Cell, Any]]) -> Cell:
+    """The mean of predictions with their probabilities."""
+    cells, shares = zip(*law)
+    if not isinstance(cells[0], tuple):
+        return total(cell * share for cell, share in zip(cells, shares))
+    return cell_of([total(p * share for p, share in zip(chances, shares)) for chances in zip(*map(law_of, cells))])
+
+
+def smoothed(cell: Cell, alpha: Fraction) -> Cell:
+    """With alpha added to each probability, and scaled back to a law."""
+    return cell_of([(p + alpha) / (1 + labels_of(cell) * alpha) for p in law_of(cell)])

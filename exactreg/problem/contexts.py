@@ -19,16 +19,14 @@ class HasContexts:
 
     def position(self, context: Any) -> int:
         """The column of a context that is given by position or by name."""
+        if type(context) is int and 0 <= context < len(self.contexts):
+            return context
         if isinstance(context, str):
             if context in self._positions:
                 return self._positions[context]
             if self.contexts and isinstance(self.contexts[0], str):
                 raise unknown("context", context, map(str, self.contexts))
-        elif (
-            isinstance(context, int | Integral)
-            and not isinstance(context, bool)
-            and 0 <= int(context) < len(self.contexts)
-        ):
+        elif isinstance(context, Integral) and not isinstance(context, bool) and 0 <= int(context) < len(self.contexts):
             return int(context)
         raise InvalidInput(f"{brief(context)} is no context: the class has {len(self.contexts)}, at positions from 0")
 

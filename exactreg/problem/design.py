@@ -37,3 +37,8 @@ def read_design(hypotheses: HasContexts, design: Any, order_matters: bool = True
     positions = tuple(map(hypotheses.position, design))
     read_horizon(len(positions))
     return positions
+
+
+def design_length(design: Any) -> int:
+    """Of a sequence of contexts, or of counts by context."""
+    return sum(design.values()) if isinstance(design, Mapping) else len(design)

@@ -182,7 +182,7 @@ class FiniteClass(HasContexts):
 
     def write(self, path: str | PathLike[str]) -> None:
         """Save the class in the format that the suffix names, so that `read_class` gives it back."""
-        from exactreg.problem.files import write_class
+        from exactreg.problem.files.class_files import write_class
 
         write_class(self, path)
 

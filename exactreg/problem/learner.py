@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Integral
@@ -12,8 +12,13 @@ from typing import Any
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.mixed import total
 from exactreg.numbers.reading import read_number
-from exactreg.problem.cells import ONE, Cell, is_list, labels_of, read_real_cell
+from exactreg.numbers.value import INFINITY, Value
+from exactreg.problem.cells import ONE, Cell, is_list, labels_of, law_of, read_real_cell
+from exactreg.problem.losses import LOG, DeterministicZeroOneLoss, LossFunction
+
+Predictions = Sequence[tuple[Cell, Any]]  # each with its probability
 
 
 class Learner(ABC):
@@ -44,6 +49,8 @@ class Learner(ABC):
 
 
 def read_label(label: Any, labels: int) -> int:
+    if type(label) is int and 0 <= label < labels:
+        return label
     if not isinstance(label, Integral | np.bool_) or not 0 <= int(label) < labels:
         raise InvalidInput(f"{brief(label)} is no label: the labels are the whole numbers from 0 to {labels - 1}")
     return int(label)
@@ -84,9 +91,33 @@ def read_prediction(prediction: Any, labels: int, history: Any, context: Any) ->
     return cell
 
 
+@dataclass(frozen=True, eq=False)
+class _Unmerged(Learner):
+    inner: Learner
+
+    def predict(self, context: Any) -> Any:
+        return self.inner.predict(context)
+
+    def law(self, context: Any) -> Any:
+        return self.inner.law(context)
+
+    def after(self, context: Any, label: int) -> Learner:
+        return _Unmerged(self.inner.after(context, label))
+
+
+def hashable(learner: Learner) -> Learner:
+    """The learner or, if a user's cannot be hashed, a stand-in that is equal to no other."""
+    try:
+        hash(learner)
+    except TypeError:
+        return _Unmerged(learner)
+    return learner
+
+
 def needs_checking(learner: Learner, prediction: Any, labels: int) -> bool:
     """The package's own learners give cells, which would be slow to read again, but perhaps for other labels."""
-    return not type(learner).__module__.startswith("exactreg.") or labels_of(prediction) != labels
+    is_own = type(learner).__module__.startswith("exactreg.") and type(learner) is not _Unmerged
+    return not is_own or labels_of(prediction) != labels
 
 
 def no_prediction(cause: Exception, history: Any, context: Any) -> InvalidInput:
@@ -103,3 +134,27 @@ def as_learner(learner: Any, hypotheses: Any, horizon: int | None = None) -> Lea
             f"a learner is one of xr.learners, or a function (history, context) -> prediction, not {brief(learner)}"
         )
     return FunctionLearner(learner, hypotheses.labels)
+
+
+def checked_law(learner: Learner, context: Any, labels: int, history: Callable[[], Any]) -> Predictions:
+    """What a learner may predict, or an error that shows after which history it went wrong."""
+    law = learner.law(context)
+    if not needs_checking(learner, law[0][0], labels):
+        return law
+    return [(read_prediction(cell, labels, history(), context), share) for cell, share in law]
+
+
+def expected_loss(law: Predictions, label: int, loss: LossFunction) -> Any:
+    """Under log loss its exponential, which for one prediction is a fraction, or `INFINITY`."""
+    if loss != LOG:
+        if len(law) == 1:
+            return loss(law[0][0], label)
+        if isinstance(loss, DeterministicZeroOneLoss):
+            raise InvalidInput(f'under "{loss}" a learner may not randomise; use "absolute"')
+        return total(share * loss(cell, label) for cell, share in law)
+    chances = [law_of(cell)[label] for cell, _ in law]
+    if not all(chances):
+        return INFINITY
+    if len(law) == 1:
+        return 1 / chances[0]
+    return Value.sum(-share * Value(chance).log() for chance, (_, share) in zip(chances, law)).exp()

@@ -10,6 +10,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from exactreg.errors import InvalidInput, TooLarge, brief
+from exactreg.numbers.mixed import inner
 from exactreg.numbers.reading import as_fmpq, read_number
 from exactreg.problem.cells import Cell, law_of
 from exactreg.problem.losses import LossFunction, Round
@@ -94,22 +95,18 @@ class Loss(LossFunction):
                     inverse = system.inv()
                     law = tuple(inverse[support.index(y), size] if y in support else fmpq() for y in range(labels))
                     risk = inverse[size, size]
-                    if min(law) >= 0 and all(_mean(law, row) >= risk for row in entries):
+                    if min(law) >= 0 and all(inner(law, row) >= risk for row in entries):
                         found.setdefault(law, (risk, []))[1].append((actions, support, inverse))
         return found
 
     def solve_round(self, following: Sequence[Any]) -> Round:
-        forced = {law: risk + _mean(law, following) for law, (risk, _) in self.corners.items()}
+        forced = {law: risk + inner(law, following) for law, (risk, _) in self.corners.items()}
         value, columns = max(forced.values()), list(zip(*self._entries))
         for law in (law for law in forced if forced[law] == value):
             for actions, support, inverse in self.corners[law][1]:
                 weights = (fmpq_mat([[*(-following[y] for y in support), -1]]) * inverse).entries()
                 prediction = [weights[actions.index(a)] if a in actions else fmpq() for a in range(len(self.matrix))]
-                worst = max(_mean(prediction, column) + part for column, part in zip(columns, following))
+                worst = max(inner(prediction, column) + part for column, part in zip(columns, following))
                 if min(prediction) >= 0 and worst == value:
                     return Round(value, prediction, list(law))
         raise AssertionError("every matrix game has a basic optimal pair")
-
-
-def _mean(law: Sequence[Any], numbers: Sequence[Any]) -> Any:
-    return sum(p * number for p, number in zip(law, numbers))

@@ -96,6 +96,13 @@ def require_playable(candidate: Any) -> Hypotheses:
     """A class with at least one hypothesis, whose cells are numbers."""
     if getattr(require_hypotheses(candidate), "parameter", None):
         raise InvalidInput("this needs a number for the class's parameter; fix it with H.at(value)")
-    if not len(candidate):
-        raise InvalidInput("the class has no hypothesis; give it at least one row")
+    require_rounds(candidate, 0)
     return candidate
+
+
+def require_rounds(hypotheses: Hypotheses, horizon: int) -> None:
+    """Refuse a class against which so many rounds cannot be played."""
+    if not len(hypotheses):
+        raise InvalidInput("the class has no hypothesis; give it at least one row")
+    if horizon and not hypotheses.contexts:
+        raise InvalidInput("the class has no context, so no round can be played")

@@ -12,12 +12,13 @@ from exactreg import bounds
 from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined, brief
 from exactreg.games.parametric import ParametricGame
 from exactreg.games.solution import Solution
-from exactreg.numbers.formula import Formula
+from exactreg.numbers.formula import Formula, parsed
 from exactreg.numbers.piecewise import Piecewise
 from exactreg.numbers.value import Value
+from exactreg.problem.design import design_length
 from exactreg.problem.losses import LOG
 from exactreg.quantities.quantity import Misuse, Point, Quantity
-from exactreg.quantities.register import REGISTER, bound_names, parsed
+from exactreg.quantities.register import REGISTER, bound_names
 
 # Looks a result up by the things that determine it, or computes and keeps it.
 Store = Callable[[tuple[Any, ...], Callable[[], Any]], Any]
@@ -44,7 +45,7 @@ class Instance(Mapping[str, Any]):
         design = self.point.design
         if design is None:
             raise Misuse("a design is needed")
-        rounds = sum(design.values()) if isinstance(design, Mapping) else len(design)
+        rounds = design_length(design)
         if self.horizon not in (None, rounds):
             raise Undefined(f"the design has {rounds} rounds, but the horizon is {self.horizon}")
         return design

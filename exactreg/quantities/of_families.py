@@ -1,6 +1,6 @@
 """The quantities of infinite families, and those of source coding."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from exactreg.families import Family
 from exactreg.families.expansions import length
 from exactreg.families.redundancy import average_regret, minimax_redundancy
 from exactreg.numbers.value import Value
+from exactreg.problem.design import design_length
 from exactreg.problem.losses import LOG
 from exactreg.quantities.quantity import Misuse, Quantity
 
@@ -28,7 +29,7 @@ def _design(i: Any) -> Any:
         return i.horizon
     if i.hypotheses.has_contexts:
         return i.design
-    return sum(i.design.values()) if isinstance(i.design, Mapping) else len(i.design)
+    return design_length(i.design)
 
 
 def _sequential(i: Any) -> Any:

@@ -8,10 +8,10 @@ from exactreg import learners
 from exactreg.errors import Undefined
 from exactreg.evaluation.noisy import learner_high_probability_risk, learner_risk
 from exactreg.evaluation.noisy_testing import best_guess, best_test
-from exactreg.games.noisy import high_probability_risk, minimax_risk, mistake_tail
+from exactreg.games.noisy.risk import high_probability_risk, minimax_risk, mistake_tail
 from exactreg.numbers.value import Value
+from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.gaps import gap, label_pairs
-from exactreg.problem.noise.kernel import require_kernel
 from exactreg.quantities.quantity import Quantity
 
 _GAME = ("T", "kernel")
@@ -30,7 +30,7 @@ def _testing_error(i: Any, rounds: Any = 1) -> Value:
 
 
 def _guesses(i: Any) -> list[Any]:
-    channels = set(require_kernel(i.kernel).channels(i.hypotheses))
+    channels = set(read_kernel(i.kernel).channels(i.hypotheses))
     if not channels or any(len(laws) > 1 for channel in channels for laws in channel):
         raise Undefined(f"a guess of the label needs a context, and one law for each label, which {i.kernel} must give")
     return [best_guess([laws[0] for laws in channel]) for channel in channels]

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from exactreg.adversaries import changing_thresholds
-from exactreg.games.expected import (
+from exactreg.games.drawn.expected import (
     expected_average_case_regret,
     expected_worst_case_regret,
     hybrid_regret,
     oblivious_regret,
 )
-from exactreg.problem.processes import Adversarial, Markov, Smooth, UnknownIID
+from exactreg.problem.processes.kinds import Adversarial, Markov, Smooth, UnknownIID
 from exactreg.quantities.quantity import Quantity
 from exactreg.resources import checkpoint
 

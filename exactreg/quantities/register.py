@@ -5,8 +5,9 @@ from functools import cache
 
 from exactreg import bounds
 from exactreg.errors import unknown
-from exactreg.numbers.formula import CONSTANTS, Formula
+from exactreg.numbers.formula import Formula, parsed
 from exactreg.numbers.functions import FUNCTIONS
+from exactreg.numbers.walks import CONSTANTS
 from exactreg.quantities import of_classes, of_families, of_games, of_learners, of_noise, of_processes
 from exactreg.quantities.quantity import Misuse, Quantity
 
@@ -15,8 +16,6 @@ REGISTER: dict[str, Quantity] = {
     for module in (of_classes, of_families, of_games, of_learners, of_noise, of_processes)
     for quantity in module.QUANTITIES
 }
-
-parsed = cache(Formula)
 
 
 @cache

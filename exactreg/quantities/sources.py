@@ -10,12 +10,12 @@ from exactreg.families import mixtures
 from exactreg.families.entries import FAMILIES, families_named
 from exactreg.numbers.reading import read_count
 from exactreg.problem.classes.entries import CATALOGUE, classes_named, is_entry
-from exactreg.problem.files import read_class
-from exactreg.problem.grids import read_grid, with_decimal_point
-from exactreg.problem.layout import find_table
+from exactreg.problem.files.class_files import read_class
+from exactreg.problem.files.grids import read_grid, with_decimal_point
+from exactreg.problem.files.layout import find_table
+from exactreg.problem.files.storage import about_file, read_json
 from exactreg.problem.losses import LOSSES, LossFunction, read_loss
 from exactreg.problem.matrix_loss import Loss
-from exactreg.problem.storage import about_file, read_json
 
 
 def classes_from(text: str | os.PathLike[str], layout: dict[str, Any] | None = None) -> Sequence[Any]:

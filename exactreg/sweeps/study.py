@@ -13,16 +13,15 @@ from itertools import chain, product
 from typing import Any, NamedTuple
 
 from exactreg.errors import InvalidInput, TooLarge, brief
-from exactreg.numbers.formula import Formula
+from exactreg.numbers.formula import Formula, read_value
 from exactreg.numbers.functions import FUNCTIONS
-from exactreg.numbers.reading import looks_like_number, read_count
+from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.classes.orbits import BinaryClasses
-from exactreg.problem.design import read_horizon
+from exactreg.problem.design import design_length, read_horizon
 from exactreg.problem.losses import read_loss
-from exactreg.problem.noise import kernel_named
-from exactreg.problem.noise.kernel import require_kernel
-from exactreg.problem.processes import read_process
+from exactreg.problem.noise.catalogue import read_kernel
+from exactreg.problem.processes.catalogue import read_process
 from exactreg.quantities.instance import Side
 from exactreg.quantities.quantity import Point
 from exactreg.quantities.register import REGISTER, needs_of
@@ -59,10 +58,6 @@ def read_values(given: Any, what: str) -> list[Any]:
     if not values:
         raise InvalidInput(f"{what} has no values: {brief(given)} is empty")
     return values
-
-
-def _parameter_value(value: Any) -> Value:
-    return Formula(value).evaluate({}) if isinstance(value, str) and not looks_like_number(value) else Value(value)
 
 
 @dataclass(frozen=True)
@@ -128,7 +123,7 @@ class Study:
         if self.horizons is not None:
             horizons = list(dict.fromkeys(map(read_horizon, read_values(self.horizons, "horizons"))))
         elif isinstance(design, tuple | Mapping):
-            horizons = [sum(design.values()) if isinstance(design, Mapping) else len(design)]
+            horizons = [design_length(design)]
         elif isinstance(design, str) and not _varies(design):
             counts = re.findall(r"=\s*(\d+)\s*(?:,|$)", design)
             horizons = [sum(map(int, counts)) if counts else design.count(",") + 1]
@@ -145,19 +140,21 @@ class Study:
                 or (name in REGISTER and self.classes is not None)
             ):
                 raise InvalidInput(f"{brief(name)} cannot name a parameter: it is no name, or has a meaning already")
-            values[str(name)] = list(map(_parameter_value, read_values(given, f"the parameter {name}")))
+            values[str(name)] = list(map(read_value, read_values(given, f"the parameter {name}")))
         if len(horizons) * math.prod(map(len, values.values())) > MAX_POINTS:
             raise TooLarge(f"the horizons and parameters have more than the limit of {MAX_POINTS} combinations")
         loss = None if self.loss is None else read_loss(self.loss)
         points = [Point(T, dict(zip(values, row)), loss) for row in product(*values.values()) for T in horizons]
         settings = {"design": design, "process": self.process, "kernel": self.kernel}
         points = [replace(point, **{name: _at(given, point) for name, given in settings.items()}) for point in points]
-        named = cache(kernel_named)  # equal texts give one object, so that their instances share work
+        named = cache(read_kernel)  # equal texts give one object, so that their instances share work
         return [
             replace(
                 point,
                 process=None if point.process is None else read_process(point.process),
-                kernel=named(point.kernel) if isinstance(point.kernel, str) else _checked(point.kernel),
+                kernel=named(point.kernel)
+                if isinstance(point.kernel, str)
+                else point.kernel and read_kernel(point.kernel),
             )
             for point in points
         ]
@@ -178,10 +175,6 @@ class Study:
             raise InvalidInput("there are no classes")
         listed = all(isinstance(part, BinaryClasses) for part in parts)
         return BinaryClasses.joined(parts) if listed else list(chain.from_iterable(parts))  # type: ignore[arg-type]
-
-
-def _checked(kernel: Any) -> Any:
-    return None if kernel is None else require_kernel(kernel)
 
 
 def _titled(hypotheses: Any, title: str) -> Any:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactreg.errors import InvalidInput, TooLarge
-from exactreg.games.schedule import root_of
+from exactreg.games.trees import root_of
 from exactreg.numbers.value import Value
-from exactreg.problem.storage import FilePath, replace_file
+from exactreg.problem.files.storage import FilePath, replace_file
 from exactreg.tables.escaping import dot_text, latex_text
 from exactreg.tables.pictures import PICTURE_SUFFIXES, new_figure, picture_text, save_figure, styled
 

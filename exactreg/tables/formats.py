@@ -9,7 +9,7 @@ from exactreg.errors import InvalidInput
 from exactreg.numbers.notebook import html_table
 from exactreg.numbers.reading import looks_like_number
 from exactreg.numbers.value import Value
-from exactreg.problem.storage import as_spreadsheet_text
+from exactreg.problem.files.storage import as_spreadsheet_text
 from exactreg.tables.cells import Cell
 from exactreg.tables.escaping import markdown_text, one_line
 from exactreg.tables.grid import Grid, key_text

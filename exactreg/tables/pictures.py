@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from exactreg.errors import InvalidInput
-from exactreg.problem.storage import FilePath, replace_file
+from exactreg.problem.files.storage import FilePath, replace_file
 
 PICTURE_SUFFIXES = (".pdf", ".svg", ".png")
 # Computer Modern for mathematics, and embedded TrueType, which journals accept.

@@ -8,8 +8,8 @@ from typing import Any
 
 from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.numbers.reading import FileText
+from exactreg.problem.files.storage import FilePath, about_file, read_text
 from exactreg.problem.matrix_loss import Loss
-from exactreg.problem.storage import FilePath, about_file, read_text
 from exactreg.quantities.sources import loss_from
 from exactreg.sweeps.study import Study
 from exactreg.tables.columns import Column, read_columns

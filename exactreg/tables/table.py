@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from exactreg.errors import InvalidInput
-from exactreg.numbers.value import DEFAULT_DIGITS, read_digits
-from exactreg.problem.storage import FilePath, replace_file
+from exactreg.numbers.precision import DEFAULT_DIGITS, read_digits
+from exactreg.problem.files.storage import FilePath, replace_file
 from exactreg.sweeps.runner import run
 from exactreg.sweeps.study import Study
 from exactreg.tables import figures, formats, latex

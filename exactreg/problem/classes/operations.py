@@ -9,7 +9,7 @@ import numpy as np
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_number
-from exactreg.problem.cells import Cell, cell_of, law_of, read_cell
+from exactreg.problem.cells import Cell, law_of, read_cell, smoothed
 from exactreg.problem.classes.basic import reserve_table
 from exactreg.problem.finite_class import BINARY, FiniteClass, first_occurrences, require_class
 from exactreg.resources import checkpoint
@@ -109,8 +109,7 @@ def smoothing(hypotheses: FiniteClass, alpha: Any) -> FiniteClass:
     added = read_number(alpha, "alpha")
     if added < 0:
         raise InvalidInput(f"alpha must be at least 0, not {brief(alpha)}")
-    total = 1 + hypotheses.labels * added
-    cells = [cell_of([(share + added) / total for share in law_of(cell)]) for cell in hypotheses.palette]
+    cells = [smoothed(cell, added) for cell in hypotheses.palette]
     return FiniteClass.from_codes(cells, hypotheses.codes, hypotheses.contexts, hypotheses.names)
 
 

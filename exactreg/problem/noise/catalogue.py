@@ -10,6 +10,7 @@ from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.numbers.reading import read_count, read_number
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_list, read_law, read_probability
+from exactreg.problem.files.storage import about_file, read_json
 from exactreg.problem.noise.kernel import (
     ByContext,
     Channel,
@@ -22,7 +23,6 @@ from exactreg.problem.noise.kernel import (
     replaced,
     require_one_length,
 )
-from exactreg.problem.storage import about_file, read_json
 from exactreg.resources import checkpoint, reserve
 
 
@@ -202,3 +202,12 @@ def _corners(centre: Law, radius: Fraction) -> Iterator[Law]:
 
 def _listed(nested: Any) -> str:
     return f"[{', '.join(map(_listed, nested))}]" if is_list(nested) else str(nested)
+
+
+def read_kernel(kernel: Any) -> Kernel:
+    """A kernel, or its text."""
+    if isinstance(kernel, str):
+        return kernel_named(kernel)
+    if not isinstance(kernel, Kernel):
+        raise InvalidInput(f"a noise kernel is needed, such as xr.noise.massart('1/5'), not {brief(kernel)}")
+    return kernel

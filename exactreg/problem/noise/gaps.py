@@ -9,22 +9,16 @@ from itertools import combinations, product
 from math import sqrt
 from typing import Any
 
-from exactreg.engine.nearest import Affinity, Point, greatest_affinity, nearest_in_l1, nearest_in_l2
+from exactreg.engine.linear.nearest import Affinity, Point, greatest_affinity, nearest_in_l1, nearest_in_l2
 from exactreg.errors import InvalidInput, Undecided, unknown
+from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, read_digits
 from exactreg.numbers.reading import as_fmpq, as_fraction
 from exactreg.numbers.result import Result
-from exactreg.numbers.value import DEFAULT_DIGITS, Value, bits_for, read_digits
+from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass, require_class
+from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.divergences import hellinger, l2, total_variation
-from exactreg.problem.noise.kernel import (
-    Homogeneous,
-    Kernel,
-    Law,
-    Polytope,
-    read_polytope,
-    require_kernel,
-    require_one_length,
-)
+from exactreg.problem.noise.kernel import Homogeneous, Kernel, Law, Polytope, read_polytope, require_one_length
 
 DIVERGENCES = ("hellinger", "l2", "total_variation")
 
@@ -84,7 +78,7 @@ def read_sets(first: Any, second: Any) -> tuple[Polytope, Polytope]:
 
 def label_pairs(kernel: Kernel, hypotheses: FiniteClass | None) -> dict[tuple[Polytope, Polytope], Any]:
     """The distinct pairs of sets that two labels have at one context, each with the first such context and labels."""
-    require_kernel(kernel)
+    kernel = read_kernel(kernel)
     if hypotheses is not None:
         channels = list(zip(require_class(hypotheses, any_cells=True).contexts, kernel.channels(hypotheses)))
         if not channels:

@@ -13,6 +13,7 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import ONE, is_list, read_law
 from exactreg.problem.finite_class import FiniteClass, require_class
+from exactreg.problem.sequential_class import require_rounds
 from exactreg.resources import checkpoint, reserve
 
 Law = tuple[Fraction, ...]
@@ -39,6 +40,11 @@ class Kernel(ABC):
     def schedules(self, hypotheses: FiniteClass, horizon: int, noisier: bool = True) -> list[Schedule]:
         """The polytopes of every round, in each of the ways among which the adversary chooses before the game."""
         return [self.rising(hypotheses, horizon, noisier)]
+
+    def enclosing(self, hypotheses: FiniteClass, horizon: int) -> list[list[Schedule]]:
+        """The schedules or, if they have to be rounded, noisier ones and then less noisy ones."""
+        sides = [True] if self.is_rational(horizon) else [True, False]
+        return [self.schedules(hypotheses, horizon, noisier) for noisier in sides]
 
     def rising(self, hypotheses: FiniteClass, horizon: int, noisier: bool = True) -> Schedule:
         """The schedule in which the noisiest rounds come first."""
@@ -177,20 +183,11 @@ def require_one_length(laws: Iterable[Law], what: str) -> None:
         raise InvalidInput(f"{what} must be laws of two observations or more, such as ['4/5', '1/5']")
 
 
-def require_kernel(kernel: Any) -> Kernel:
-    if not isinstance(kernel, Kernel):
-        raise InvalidInput(f"a noise kernel is needed, such as xr.noise.massart('1/5'), not {brief(kernel)}")
-    return kernel
-
-
 def require_true_labels(hypotheses: Any) -> FiniteClass:
     """A class that can be the truth behind noisy labels."""
-    if not len(require_class(hypotheses)):
-        raise InvalidInput("the class is empty, so no hypothesis can be the true one")
+    require_rounds(require_class(hypotheses), 1)
     if not hypotheses.is_deterministic:
         raise InvalidInput(
             "noisy labels need a deterministic class: put labels in its cells, and the noise in the kernel"
         )
-    if not hypotheses.contexts:
-        raise InvalidInput("the class has no contexts, so no round can be played")
     return hypotheses

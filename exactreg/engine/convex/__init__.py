@@ -1,0 +1,1 @@
+"""Concave programmes, whose maxima are enclosed by duality."""

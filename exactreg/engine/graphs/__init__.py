@@ -1,0 +1,1 @@
+"""The graphs of states that a sweep runs over."""

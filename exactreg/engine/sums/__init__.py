@@ -1,0 +1,1 @@
+"""Sums over all label sequences, taken by types and without a sweep."""

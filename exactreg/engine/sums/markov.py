@@ -1,0 +1,150 @@
+"""Shtarkov sums of Markov chains that start in state 0, over their types: the counts of each state and next symbol."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from operator import mul
+
+import numpy as np
+from flint import arb, fmpq, fmpz
+
+from exactreg.engine.slices import batches, share
+from exactreg.engine.sums.series import sum_of_fractions
+from exactreg.resources import checkpoint, reserve
+
+KERNEL_DIGITS = 15
+Counts = Mapping[tuple[int, int], int]
+
+
+def _types(symbols: int, states: int, state: int, rounds: int) -> Iterator[tuple[Counts, int]]:
+    """The types of the paths from a state, each with its number of paths."""
+    if symbols == states == 2:
+        yield from _binary_types(state, rounds)
+        return
+    # A type is one integer, with a field for each transition that has occurred.
+    width, sizes = rounds.bit_length(), [1]
+    units: dict[tuple[int, int], int] = {}
+    layer: dict[int, dict[int, int]] = {state: {0: 1}}
+    for done in range(1, rounds + 1):
+        held = 250 + rounds // 4 + width * len(units) // 4
+        degree = math.log(sizes[-1] / sizes[done // 2]) / math.log(2.2) if done > 8 else 0
+        foreseen = sizes[-1] * max(symbols, math.exp(min(600, degree * math.log(rounds / done))))
+        reserve(foreseen * held, "listing the types of the chain", "take fewer rounds or symbols, or a lower order")
+        following: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
+        for source, types in layer.items():
+            for symbol in range(symbols):
+                checkpoint("listing the types", done, rounds)
+                unit = units.setdefault((source, symbol), 1 << width * len(units))
+                target = following[(source * symbols + symbol) % states]
+                for key, ways in types.items():
+                    target[key + unit] += ways
+        layer = following
+        sizes.append(sum(map(len, layer.values())))
+    transitions = list(units)
+    for types in layer.values():
+        for key, ways in types.items():
+            counts = {}
+            while key:
+                field = (key.bit_length() - 1) // width
+                counts[transitions[field]] = count = key >> field * width
+                key -= count << field * width
+            yield counts, ways
+
+
+def _binary_types(state: int, rounds: int) -> Iterator[tuple[Counts, int]]:
+    """A path is its runs: the repeats of each symbol are shared among that symbol's runs."""
+    other = 1 - state
+    yield {(state, state): rounds}, 1
+    for changes in range(1, rounds + 1):
+        away, back = (changes + 1) // 2, changes // 2
+        for stays in range(rounds - changes + 1):
+            rest = rounds - changes - stays
+            counts = {(state, state): stays, (state, other): away, (other, state): back, (other, other): rest}
+            yield counts, math.comb(stays + back, back) * math.comb(rest + away - 1, away - 1)
+
+
+def sum_over_paths(symbols: int, states: int, seen: Counts, state: int, rounds: int) -> fmpq:
+    """The sum of the best likelihoods of all the ways to go on from a state, after the counts seen."""
+    by_visits: dict[tuple[int, ...], int] = defaultdict(int)
+    for done, (counts, ways) in enumerate(_types(symbols, states, state, rounds)):
+        if done % 256 == 0:
+            checkpoint("adding up the types")
+        visits: dict[int, int] = defaultdict(int)
+        for transition in counts.keys() | seen.keys():
+            count = counts.get(transition, 0) + seen.get(transition, 0)
+            visits[transition[0]] += count
+            ways *= count**count
+        by_visits[tuple(sorted(visits.values()))] += ways
+    return sum_of_fractions([(fmpz(total), [(n, n) for n in visits if n]) for visits, total in by_visits.items()])
+
+
+# With two symbols and order 1, let state 0 be left i times and state 1 j times, b of the former for state 1. Write
+# B(i, b) for C(i, b) (b/i)^b (1 - b/i)^(i - b). The paths that end in 0 add up to B(i, b) B(j, b) b/j, and those that
+# end in 1 to B(i, b) B(j, b - 1) b/i. The constant path adds 1.
+
+
+def binary_sum(n: int) -> fmpq:
+    """Exactly, with the types grouped by the denominator of their likelihood, for n >= 1."""
+    powers = [fmpz(k) ** k for k in range(n + 1)]
+
+    def row(size: int, length: int) -> list[fmpz]:
+        """size^size B(size, k), for k < length."""
+        found: list[fmpz] = []
+        ways = fmpz(1)
+        for k in range(min(length, size + 1)):
+            found.append(found[size - k] if size - k < k else ways * powers[k] * powers[size - k])
+            ways = ways * (size - k) // (k + 1)
+        return found + [fmpz()] * (length - len(found))
+
+    terms: list[tuple[fmpz, list[tuple[int, int]]]] = [
+        (fmpz(1), []),
+        (powers[n - 1], [(n, n)]),
+    ]  # state 1 is never left
+    for i in range(1, n // 2 + 1):
+        checkpoint("adding up the types", i * i, n * n // 4)
+        j, short, long = n - i, row(i, i + 1), row(n - i, i + 2)
+        # Both orders of i and j at once, over the denominator i j.
+        factors = (long[b] * (b * n) + long[b - 1] * (b * j) + long[b + 1] * ((b + 1) * i) for b in range(i + 1))
+        terms.append((sum(map(mul, short, factors), fmpz()), [(i, i + 1), (j, j + 1), (2, int(i == j))]))
+    return sum_of_fractions(terms)
+
+
+def enclosed_binary_sum(n: int, digits: int) -> arb:
+    """The same sum as a ball. With g(k) = k^k / (e^k k!), B(i, b) is g(b) g(i - b) / g(i)."""
+    reserve(1000 * n, "the tables of the chain", "take fewer rounds")
+    g = [arb(1)]
+    for k in range(1, n + 2):
+        if k % 4096 == 0:
+            checkpoint("filling a table", k, n)
+        g.append((k * arb(k).log() - k - arb(k + 1).lgamma()).exp())
+    crossed = _crossed_in_doubles if digits <= KERNEL_DIGITS and n > 400 else _crossed
+    in_0 = crossed([b * g[b] * g[b] for b in range(n // 2 + 1)], g, n)
+    in_1 = crossed([(b + 1) * g[b + 1] * g[b] for b in range(n // 2 + 1)], g, n - 1)
+    return 1 + sum(
+        (in_0[min(i, n - i)] / max(1, n - i) + in_1[min(i - 1, n - i)] / i) / (g[i] * g[n - i]) for i in range(1, n + 1)
+    )
+
+
+def _crossed(weights: list[arb], g: list[arb], length: int) -> list[arb]:
+    """For each i up to length/2, the sum over b <= i of weights[b] g[i - b] g[length - i - b]."""
+    sums = []
+    for i in range(length // 2 + 1):
+        checkpoint("adding up the types", i * i, length * length // 4)
+        sums.append(sum(map(mul, weights, map(mul, g[i::-1], g[length - i :: -1])), arb(0)))
+    return sums
+
+
+def _crossed_in_doubles(weights: list[arb], g: list[arb], length: int) -> list[arb]:
+    from exactreg.engine.sums.markov_kernels import RELATIVE_ERROR, crossed_sums
+
+    def split(numbers: list[arb]) -> np.ndarray:
+        mantissas, exponents = np.frexp(np.array(numbers, float))
+        heads = np.ldexp(np.rint(mantissas * 2**17), exponents - 17)
+        return np.array([heads, [float(number - head) for number, head in zip(numbers, heads.tolist())]])
+
+    count, factors, table = length // 2 + 1, split(weights), split(g[: length + 1])
+    backwards, sums = np.ascontiguousarray(table[:, ::-1]), np.zeros((2, count))
+    for first, last in batches(count, count / 4):
+        checkpoint("adding up the types", first * first, count * count)
+        share(lambda a, b: crossed_sums(factors, table, backwards, sums, a, b), first, last, count, 512, threads=True)
+    return [(arb(head) + tail) * arb(1, RELATIVE_ERROR) for head, tail in sums.T.tolist()]

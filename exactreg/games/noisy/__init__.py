@@ -1,0 +1,1 @@
+"""The game in which the learner sees only noisy labels (chapter 10)."""

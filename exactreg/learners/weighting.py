@@ -1,0 +1,108 @@
+"""The settings of exponential weights, and the weights that they give."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import repeat
+from typing import Any, Literal, NamedTuple
+
+from exactreg.errors import InvalidInput, brief
+from exactreg.numbers.formula import read_value
+from exactreg.numbers.mixed import plain, total
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import ONE, ZERO, Cell, read_law
+from exactreg.problem.losses import LossFunction
+from exactreg.problem.matrix_loss import Loss
+from exactreg.problem.standings import Standing, Standings
+
+# The largest rates at which exp(-rate * loss) is concave (Proposition 2.2).
+EXP_CONCAVITY = {"log": ONE, "square": Fraction(1, 2), "brier": Fraction(1, 4)}
+_REMEMBERED_WEIGHTS = 4096
+
+
+def loss_range(loss: LossFunction) -> Fraction:
+    """The most by which the losses of two predictions differ in a round; not for log loss."""
+    if isinstance(loss, Loss):
+        return max(max(column) - min(column) for column in zip(*loss.matrix))
+    return Fraction(2 if loss.name == "brier" else 1)
+
+
+def tuned_rate(size: int, horizon: int, loss: LossFunction) -> Value:
+    """The rate of Theorem 3.4. Where the rate cannot matter, 1."""
+    if size == 1 or not horizon or not loss_range(loss):
+        return Value(1)
+    return (8 * Value(size).log() / horizon).sqrt() / loss_range(loss)
+
+
+def read_rate(eta: Any) -> Value:
+    try:
+        rate = read_value(eta)
+    except InvalidInput as error:
+        raise InvalidInput(f"cannot read eta: {error}") from None
+    if rate.is_infinite or rate <= 0:
+        raise InvalidInput(f"eta must be a positive number, not {brief(eta)}; for an infinite rate use erm")
+    return rate
+
+
+class Weighting(NamedTuple):
+    """The settings of exponential weights, apart from the class."""
+
+    loss: LossFunction
+    rate: Value | None  # None until the horizon is known
+    form: Literal["averaged", "randomized", "majority"] = "averaged"
+    prior: tuple[Fraction, ...] | None = None
+    smoothing: Fraction = ZERO
+    seed: int = 0
+
+    @staticmethod
+    def read(size: int, loss: LossFunction, eta: Any, prior: Any, **others: Any) -> Weighting:
+        if eta is None and loss.name in ("log", "brier"):  # Theorem 3.4 is for losses of at most 1
+            eta = EXP_CONCAVITY[loss.name]
+        if prior is not None and len(prior := read_law(prior, "the prior")) != size:
+            raise InvalidInput(f"the prior has {len(prior)} entries for {size} hypotheses (equal rows count once)")
+        return Weighting(loss, None if eta is None else read_rate(eta), prior=prior, **others)
+
+    def tuned(self, size: int, horizon: int) -> Weighting:
+        return self if self.rate is not None else self._replace(rate=tuned_rate(size, horizon, self.loss))
+
+
+class Weights:
+    """The weight of a hypothesis, by its entry in a standing. Equal entries share one Value, and so its enclosure."""
+
+    def __init__(self, standings: Standings, rate: Value) -> None:
+        self.standings, self.rate, self._growth = standings, rate, rate.exp()
+        self._remembered = lru_cache(_REMEMBERED_WEIGHTS)(self._of)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Weights, (self.standings, self.rate)
+
+    def of(self, part: Any) -> Any:
+        return self._of(part) if isinstance(part, Value) else self._remembered(part)  # irrationals all hash alike
+
+    def _of(self, part: Any) -> Any:
+        if self.standings.multiplies:
+            return part if self.rate.fmpq == 1 else plain(Value(part) ** self.rate)
+        gap = Value(self.standings.gap((), part))
+        return plain(self._growth**-gap if self._growth.fmpq is not None else (-self.rate * gap).exp())
+
+    def law(
+        self, cells: Sequence[Cell], standing: Standing, prior: Sequence[Fraction] | None = None
+    ) -> tuple[tuple[Cell, Any], ...]:
+        """The distinct cells, each with the share of the weight behind it."""
+        masses: dict[Cell, dict[Any, Any]] = {}
+        seen: dict[int, dict[Any, Any]] = {}  # the same by identity, since a Fraction is slow to hash
+        for cell, part, mass in zip(cells, standing, prior or repeat(1)):
+            if mass and (not self.standings.multiplies or part):
+                if (parts := seen.get(id(cell))) is None:
+                    parts = seen[id(cell)] = masses.setdefault(cell, {})
+                parts[part] = parts.get(part, 0) + mass
+        if len(masses) == 1:
+            return ((next(iter(masses)), ONE),)
+        behind = [
+            total(self.of(part) if mass == 1 else mass * self.of(part) for part, mass in parts.items())
+            for parts in masses.values()
+        ]
+        inverse = ONE / total(behind)
+        return tuple((cell, plain(weight * inverse)) for cell, weight in zip(masses, behind))

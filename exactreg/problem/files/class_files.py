@@ -1,0 +1,176 @@
+"""Class files."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from exactreg.errors import InvalidInput, brief, unknown
+from exactreg.numbers.reading import read_count
+from exactreg.numbers.value import Value
+from exactreg.problem.cells import formula_in, read_real_cell
+from exactreg.problem.files.grids import Grid, Numeric, Row, read_grid, with_decimal_point
+from exactreg.problem.files.layout import find_table
+from exactreg.problem.files.storage import FilePath, about_file, as_spreadsheet_text, read_json, replace_file
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.parameter import Parameter
+from exactreg.problem.table_reading import encode
+
+FORMAT, VERSION = "exactreg-class", 1
+_KEYS = ("format", "version", "contexts", "names", "labels", "parameter", "rows")
+_DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+
+
+def read_class(
+    path: FilePath,
+    *,
+    header: bool | None = None,
+    names: bool | None = None,
+    labels: bool = False,
+    delimiter: str | None = None,
+    sheet: str | None = None,
+    parameter: Any = None,
+) -> FiniteClass:
+    """Read a class from CSV, TSV, whitespace-separated text, a workbook or JSON.
+
+    `header` and `names` say whether there is a header row and a name column, where the file leaves that in doubt.
+    With `labels=True` the cells are labels 0, 1, 2, ..., not probabilities. `parameter` is as for `FiniteClass`; a
+    table may also declare it in a first line such as "parameter e = 0..1/2".
+    """
+    with about_file(path):
+        if Path(path).suffix.lower() == ".json":
+            hypotheses = class_from_json(read_json(path), labels, parameter)
+        else:
+            hypotheses = _class_of(read_grid(path, delimiter, sheet), header, names, labels, parameter)
+    hypotheses.title = Path(path).stem
+    return hypotheses
+
+
+def _unless_positions(names: Any) -> Any:
+    return None if isinstance(names, list) and names == [str(place) for place in range(len(names))] else names
+
+
+def cell_reader(read: Callable[[str, str], Any], comma_separated: bool) -> Callable[[str, str], Any]:
+    def read_text(cell: str, what: str) -> Any:
+        if comma_separated and "." not in cell and re.fullmatch(r"\s*0\d+\s*", cell):
+            raise InvalidInput(f"{what} is {brief(cell)}; if the commas are decimal commas, give --delimiter ';'")
+        return read(with_decimal_point(cell), what)
+
+    return read_text
+
+
+def _class_of(grid: Grid, header: bool | None, names: bool | None, labels: bool, declared: Any) -> FiniteClass:
+    rows = grid.rows
+    if rows and (line := re.fullmatch(r"#?\s*parameter:? (.*\.\..*)", " ".join(rows[0].cells).strip(), re.IGNORECASE)):
+        rows, declared = rows[1:], declared or line[1]
+    parameter = None if declared is None else Parameter.read(declared)
+    read = read_count if labels else parameter.read_cell if parameter else read_real_cell
+    table = find_table(_marked(rows, parameter), header, names)
+    contexts, row_names = _unless_positions(table.header), _unless_positions(table.names)
+    try:
+        cells, codes = encode(table.body, cell_reader(read, grid.comma_separated), where=table.where)
+    except InvalidInput as error:
+        hint = "; if it belongs to a header or to the names, or is a label, give --header, --names or --labels"
+        doubtful = "outside" in str(error) or (not table.names and f"column {table.first_column} " in str(error))
+        raise InvalidInput(str(error) + hint * doubtful) from None
+    if labels:
+        return FiniteClass.from_labels([[cells[code] for code in row] for row in codes.tolist()], contexts, row_names)
+    return FiniteClass.from_codes(cells, codes, contexts, row_names, parameter=parameter)
+
+
+def _marked(rows: list[Row], parameter: Parameter | None) -> list[Row]:
+    """Formulas in the parameter would pass for words, so they are marked as numbers."""
+    if not parameter:
+        return rows
+    symbols = [str(parameter.symbol)]
+    return [Row(number, [Numeric(c) if formula_in(c, symbols) else c for c in cells]) for number, cells in rows]
+
+
+def class_from_json(content: Any, labels: bool = False, parameter: Any = None) -> FiniteClass:
+    """From a list of rows, or from an object as `class_to_json` gives it."""
+    content = content if isinstance(content, dict) else {"rows": content}
+    if content.get("format", FORMAT) != FORMAT:
+        raise InvalidInput(f"the format is {brief(content['format'])}, not {FORMAT!r}")
+    if read_count(content.get("version", VERSION), "the version", least=1) > VERSION:
+        raise InvalidInput(f"this class has version {content['version']}; upgrade exactreg to read it")
+    for key in content.keys() - set(_KEYS):
+        raise unknown("key", key, _KEYS)
+    if "rows" not in content:
+        raise InvalidInput('there is no key "rows"')
+    arguments = content["rows"], _unless_positions(content.get("contexts")), content.get("names")
+    if labels or content.get("labels") is not None:
+        return FiniteClass.from_labels(*arguments, labels=content.get("labels"))
+    return FiniteClass(*arguments, parameter=parameter or content.get("parameter"))
+
+
+def cell_text(cell: Any) -> Any:
+    """Text that reads back exactly: a short decimal if there is one, since spreadsheets turn 1/4 into a date."""
+    if isinstance(cell, tuple):
+        return [cell_text(part) for part in cell]
+    if hasattr(cell, "free_symbols"):
+        return str(cell)
+    if isinstance(cell, Value) and not (cell.is_exact and formula_in(text := str(cell.text()).replace("E", "exp(1)"))):
+        raise InvalidInput(f"the cell {cell} has no formula that a file can hold")
+    if isinstance(cell, Value):
+        return text
+    decimal = isinstance(cell, Fraction) and cell.denominator > 1 and 10**6 % cell.denominator == 0
+    return Value(cell).decimal() if decimal else Value(cell).text()
+
+
+def text_rows(hypotheses: FiniteClass) -> list[list[Any]]:
+    texts = [cell_text(cell) for cell in hypotheses.palette]
+    return [[texts[code] for code in row.tolist()] for row in hypotheses.codes]
+
+
+def class_to_json(hypotheses: FiniteClass) -> dict[str, Any]:
+    content: dict[str, Any] = {"format": FORMAT, "version": VERSION, "contexts": list(hypotheses.contexts)}
+    if hypotheses.names:
+        content["names"] = list(hypotheses.names)
+    if hypotheses.parameter:
+        content["parameter"] = list(map(str, hypotheses.parameter))
+    elif hypotheses.is_deterministic:
+        return {**content, "labels": hypotheses.labels, "rows": hypotheses.codes.tolist()}
+    return {**content, "rows": text_rows(hypotheses)}
+
+
+def write_class(hypotheses: FiniteClass, path: FilePath) -> None:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".json":
+        *fields, (_, rows) = class_to_json(hypotheses).items()
+        lines = "".join(f"  {json.dumps(key)}: {json.dumps(field)},\n" for key, field in fields)
+        body = ",\n".join(f"    {json.dumps(row)}" for row in rows)
+        replace_file(path, f'{{\n{lines}  "rows": [\n{body}\n  ]\n}}\n')
+        return
+    if suffix not in (*_DELIMITERS, ".xlsx"):
+        raise InvalidInput(f"{path}: a class is written as .csv, .tsv, .txt, .xlsx or .json")
+    if hypotheses.labels > 2 or not len(hypotheses) or not hypotheses.contexts:
+        raise InvalidInput(f"{path}: only .json holds a class with more than two labels, or an empty one")
+    names = hypotheses.names or range(len(hypotheses))
+    grid = [[f"parameter {hypotheses.parameter}"]] if hypotheses.parameter else []
+    grid.append(["name", *(as_spreadsheet_text(str(context)) for context in hypotheses.contexts)])
+    for name, row in zip(names, text_rows(hypotheses)):
+        grid.append([as_spreadsheet_text(str(name)), *(f"({cell})" if cell[0] == "-" else cell for cell in row)])
+    if suffix == ".xlsx":
+        replace_file(path, _workbook(grid))
+    else:
+        text = io.StringIO()
+        csv.writer(text, delimiter=_DELIMITERS[suffix]).writerows(grid)
+        replace_file(path, text.getvalue())
+
+
+def _workbook(grid: list[list[str]]) -> bytes:
+    from xlsxwriter import Workbook
+
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for i, row in enumerate(grid):
+            for j, text in enumerate(row):
+                numeric = j and row[0] != "name" and re.fullmatch(r"[\d.]+", text)
+                if sheet.write_number(i, j, float(text)) if numeric else sheet.write_string(i, j, text):
+                    raise InvalidInput("the class does not fit in a worksheet; write it as .csv")
+    return content.getvalue()

@@ -1,0 +1,24 @@
+"""Random processes of contexts, and sets of them.
+
+A law is a probability for each context in order, a mapping from contexts to probabilities, or "uniform". A process
+is checked against a class when a game is posed, so one process can serve many classes.
+"""
+
+from exactreg.problem.processes.catalogue import (
+    adversarial,
+    changing,
+    explicit,
+    iid,
+    markov,
+    one_of,
+    product,
+    read_process,
+    smooth,
+    unknown_iid,
+)
+from exactreg.problem.processes.kinds import Process
+
+__all__ = [
+    "Process", "adversarial", "changing", "explicit", "iid", "markov", "one_of", "product", "read_process", "smooth",
+    "unknown_iid",
+]  # fmt: skip

@@ -1,0 +1,56 @@
+"""The law of one context: a probability for each in order, a mapping to probabilities, or "uniform"."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from exactreg.errors import InvalidInput, brief
+from exactreg.problem.cells import is_list, read_probability
+from exactreg.problem.contexts import HasContexts
+
+
+@dataclass(frozen=True)
+class Law:
+    masses: tuple[Fraction, ...] | None = None  # None for the uniform law
+    contexts: tuple[Any, ...] | None = None  # None if the masses are in the class's order
+
+    def on(self, hypotheses: HasContexts) -> dict[int, Fraction]:
+        """The contexts that have mass, by position."""
+        count = len(hypotheses.contexts)
+        if self.masses is None:
+            return dict.fromkeys(range(count), Fraction(1, count))
+        if self.contexts is None and len(self.masses) != count:
+            raise InvalidInput(f"the law {self} has {len(self.masses)} entries, but the class has {count} contexts")
+        positions = range(count) if self.contexts is None else list(map(hypotheses.position, self.contexts))
+        if len(set(positions)) < len(positions):
+            raise InvalidInput(f"the law {self} names one context twice")
+        return {x: mass for x, mass in sorted(zip(positions, self.masses)) if mass}
+
+    def __str__(self) -> str:
+        if self.masses is None:
+            return "uniform"
+        names = [f"{x}=" for x in self.contexts] if self.contexts else [""] * len(self.masses)
+        return ",".join(f"{name}{mass}" for name, mass in zip(names, self.masses))
+
+
+def read_context_law(given: Any, what: str = "the law") -> Law:
+    if isinstance(given, str) and given == "uniform":
+        return Law()
+    named = hasattr(given, "items")
+    if not (named or is_list(given)):
+        raise InvalidInput(f'{what} must be probabilities, as a list or by context, or "uniform", not {brief(given)}')
+    contexts, numbers = (tuple(given.keys()), [p for _, p in given.items()]) if named else (None, given)
+    masses = tuple(read_probability(number, f"a probability in {what}") for number in numbers)
+    if sum(masses) != 1:
+        raise InvalidInput(
+            f'the probabilities of {what} sum to {sum(masses)}, not 1; fractions such as "1/3" are exact'
+        )
+    return Law(masses, contexts)
+
+
+def read_context_laws(given: Any, what: str) -> tuple[Law, ...]:
+    if not is_list(given) or not len(given):
+        raise InvalidInput(f"{what} must be a list of at least one law, not {brief(given)}")
+    return tuple(read_context_law(law, f"law {place} of {what}") for place, law in enumerate(given))

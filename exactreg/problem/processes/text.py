@@ -1,0 +1,76 @@
+"""Processes as the command line and table files write them."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from exactreg.errors import InvalidInput, brief, unknown
+from exactreg.problem.processes.catalogue import (
+    adversarial,
+    changing,
+    explicit,
+    iid,
+    markov,
+    one_of,
+    product,
+    smooth,
+    unknown_iid,
+)
+from exactreg.problem.processes.kinds import Process
+
+
+def _context_in(word: str) -> int | str:
+    """Digits are a position, and name:WORD is always a name."""
+    word = word.strip()
+    return int(word) if word.isdecimal() and len(word) < 18 else word.removeprefix("name:")
+
+
+def _by_key(entries: list[str], key: Callable[[str], Any]) -> dict[Any, str]:
+    law = {key(name): mass for name, sign, mass in (entry.rpartition("=") for entry in entries) if sign}
+    if len(law) < len(entries):
+        raise InvalidInput(f"each entry needs a name of its own, '=' and a probability, unlike in {brief(entries)}")
+    return law
+
+
+def _law_in(text: str) -> Any:
+    return _by_key(text.split(","), _context_in) if "=" in text else text.split(",") if text != "uniform" else text
+
+
+def _laws_in(text: str) -> list[Any]:
+    return [_law_in(part.strip()) for part in text.split(";")]
+
+
+FORMS: dict[str, Callable[..., Process]] = {
+    "uniform": iid,
+    "iid:LAW": lambda law: iid(_law_in(law)),
+    "unknown-iid": unknown_iid,
+    "product:LAW;LAW;...": lambda laws: product(_laws_in(laws)),
+    "markov:LAW:ROW;ROW;...": lambda initial, rows: markov(_law_in(initial), _laws_in(rows)),
+    "explicit:SEQUENCE=P;...": lambda law: explicit(
+        _by_key(law.split(";"), lambda sequence: tuple(map(_context_in, sequence.split(","))))
+    ),
+    "smooth:SIGMA:LAW": lambda sigma, law: smooth(_law_in(law), sigma),
+    "changing:K:LAW;LAW;...": lambda changes, laws: changing(_laws_in(laws), changes),
+    "adversarial": adversarial,
+}
+
+
+@cache
+def process_named(text: str) -> Process:
+    """A process as the command line writes it. " or " joins the members of `one_of`.
+
+    >>> from exactreg.problem.processes.text import process_named
+    >>> process_named("iid:dry=1/4,wet=3/4 or smooth:1/2:uniform")
+    iid:dry=1/4,wet=3/4 or smooth:1/2:uniform
+    """
+    if " or " in text:
+        return one_of(text.split(" or "))
+    forms = {form.partition(":")[0]: form for form in FORMS}
+    kind, colon, rest = text.strip().partition(":")
+    if kind not in forms:
+        raise unknown("process", kind, forms)
+    wanted = forms[kind].count(":")
+    arguments = [part.strip() for part in rest.split(":", max(0, wanted - 1))] if colon else []
+    if len(arguments) != wanted:
+        raise InvalidInput(f"this process is written {forms[kind]}, not {brief(text)}")
+    return FORMS[forms[kind]](*arguments)
