@@ -181,3 +181,12 @@ def test_a_law_of_floats_need_not_add_up_exactly():
 def test_huge_losses():
     run = xr.play("ewa", [[0, 1]] * 3, [1, 0, 0], loss=xr.Loss([[0, 1e200], [1e200, 0]]))
     assert 0 < run.regret <= run.guarantee.bound < 1e202
+
+
+@pytest.mark.parametrize("loss", ["absolute", "square", "log"])
+def test_the_leader_by_name_breaks_ties_as_the_exact_learner_does(loss):
+    source = np.random.default_rng(3)
+    table, labels = source.choice([0.1, 0.2, 0.3, 0.7, 0.9], (300, 4)), source.integers(0, 2, 300)
+    exact = xr.play(xr.learners.erm(xr.FiniteClass(table.T), loss=loss), range(300), labels, loss=loss)
+    named = xr.play("erm", table, labels, loss=loss)
+    assert named.predictions.tolist() == exact.predictions.tolist() and named.regret == pytest.approx(exact.regret)

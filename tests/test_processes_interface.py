@@ -12,6 +12,7 @@ import exactreg as xr
 from exactreg.cli import cli
 from exactreg.games.drawn.expected import solve
 from exactreg.games.drawn.steps import GAMES
+from exactreg.games.schedule import Drawn
 
 P, THRESHOLDS = xr.processes, xr.classes.thresholds(2)
 
@@ -135,3 +136,18 @@ def test_a_kernel_may_be_text():
     common = "--classes cube:1 --horizons 1..2 --no-cache --kernel"
     assert run(f"verify T>=1 {common} massart:1/5").exit_code == 0
     assert run(f"verify T>=1 {common} masart:1/5").exit_code == 2
+
+
+@pytest.mark.parametrize("loss", ["absolute", "square", "log", "deterministic-zero-one"])
+@pytest.mark.parametrize("digits", [None, 12])
+def test_each_round_of_a_product_keeps_its_own_denominator(loss, digits, monkeypatch):
+    primes = [1009, 7, 10007, 101, 65537]
+    process = P.product([[Fraction(p // 3, p), Fraction(p - p // 3, p)] for p in primes])
+    found = xr.hybrid_regret(xr.classes.thresholds(2), 5, loss=loss, process=process, digits=digits).value
+    monkeypatch.setattr(Drawn, "round_of", None)  # the common denominator is too long for the kernels
+    common = xr.hybrid_regret(xr.classes.thresholds(2), 5, loss=loss, process=process, digits=digits).value
+    assert found == common if found.is_exact and common.is_exact else found.decimal(12) == common.decimal(12)
+
+
+def test_an_empty_product_describes_no_rounds():
+    assert xr.hybrid_regret(xr.classes.cube(1), 0, loss="absolute", process=P.product([])).value == 0

@@ -1,5 +1,6 @@
 import math
 import pickle
+import random
 from decimal import Decimal
 from fractions import Fraction
 
@@ -152,3 +153,20 @@ def test_a_long_decimal_snaps_exactly_when_it_is_close(denominator, numerator, o
 def test_a_narrow_enclosure_of_a_tie_still_has_digits():
     tie = xr.Value.between(Fraction(1, 8) - Fraction(1, 10**20), Fraction(1, 8) + Fraction(1, 10**20))
     assert tie.evalf(2) == 0.125
+
+
+def test_a_sum_that_grows_term_by_term_stays_shallow_and_exact():
+    terms = [xr.Value(k).sqrt() for k in range(30_000)]
+    assert sum(terms).decimal(25) == xr.Value.sum(terms).decimal(25)
+    assert sum(terms[:100]).exact == sum(term.exact for term in terms[:100])
+    assert sum(terms[:100]) == sum(reversed(terms[:100]))
+
+
+def test_the_float_of_a_fraction_is_the_nearest():
+    source = random.Random(0)
+    for bits in (10, 53, 54, 55, 200, 1030):
+        for _ in range(200):
+            number = Fraction(
+                source.getrandbits(bits) - 2**bits // 2, source.choice([2**20, 1 + source.getrandbits(70) + 2**20])
+            )
+            assert float(xr.Value(number)) == float(number)

@@ -8,6 +8,7 @@ from exactreg.dimensions import littlestone_dimension
 from exactreg.errors import InvalidInput, Undefined
 from exactreg.games.rademacher import sequential_rademacher_complexity
 from exactreg.games.trees import branches_of, root_of
+from exactreg.problem.cells import ONE
 from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint, reserve
@@ -46,14 +47,12 @@ def _along_blocks(hypotheses: FiniteClass, horizon: int, length: Callable[[int],
     dimension = littlestone_dimension(hypotheses)
     if dimension.value < 0 or not hypotheses.contexts:
         raise Undefined("the class has no hypothesis or no context")
-    tree, block = dimension.witness, length(max(1, dimension.value))
+    tree, block, first = dimension.witness, length(max(1, dimension.value)), hypotheses.codes[:, 0].tolist()
 
     def rule(t: int, state: Any) -> Any:
         node, lead = state
         if tree.nodes[node]["context"] is None:  # the rest is a label that the leaf's hypothesis gets right
-            return hypotheses.contexts[0], {
-                int(hypotheses.codes[tree.nodes[node]["hypothesis"], 0]): (Fraction(1), state)
-            }
+            return hypotheses.contexts[0], {first[tree.nodes[node]["hypothesis"]]: (ONE, state)}
         _, edges = branches_of(tree, node, hypotheses, hypotheses.labels)
         (low, (left, _)), (high, (right, _)) = sorted(edges.items())
 

@@ -1,6 +1,9 @@
 """The proof of a game's value: both strategies, on the states that the checker's own rules reach."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -20,7 +23,11 @@ _GRID_BITS = 110  # of an enclosure, beyond the losses' own denominator
 _MOST_EXACT_BITS = 2**28  # in all the values of a game under a curved loss; beyond, the proof is of an enclosure
 
 State = tuple[int, ...]
-Edges = list[list[tuple[State, int]]]  # [offer][label]: the next state, and what was taken out
+Moves = list[
+    tuple[int, tuple[tuple[State, int], ...]]
+]  # a context and, by label, the next state and what was taken out
+_WITH_PREDICTIONS = ("square", "brier", "matrix")
+_REMEMBERED_STATES = 2**17
 
 
 def game_certificate(solution: Solution) -> tuple[dict[str, Any], str, dict[str, Any]]:
@@ -40,7 +47,7 @@ def game_certificate(solution: Solution) -> tuple[dict[str, Any], str, dict[str,
     groups = interchangeable(game.vectors, game.loss.treats_labels_alike) if game.is_free else []
     groups = [group for group in groups if len(group) > 1]
     rules = Rules(problem, groups)
-    levels = _reachable(rules)
+    levels = _reachable(rules, every_move=rules.loss in _WITH_PREDICTIONS)
     exact = not isinstance(game.loss, BrierLoss) or (
         solution.value.fmpq is not None and solution.value.fmpq.height_bits() * sum(map(len, levels)) < _MOST_EXACT_BITS
     )
@@ -64,51 +71,71 @@ def _weights(law: list[Any]) -> list[int | str]:
     return [_integer((p * denominator).p) for p in law]
 
 
-def _reachable(rules: Rules) -> list[dict[State, Edges]]:
-    levels: list[dict[State, Edges]] = []
-    states, held = {rules.start: rules.start}, 0
+def _reachable(rules: Rules, every_move: bool) -> list[dict[State, Moves]]:
+    """Unless `every_move` needs its own prediction, of those with the same edges only the first is listed."""
+
+    @lru_cache(_REMEMBERED_STATES)  # most states stand in many rounds, and only the cap depends on the round
+    def moves_of(state: State, contexts: tuple[int, ...]) -> Moves:
+        moves = [(x, tuple(rules.after(state, edge, rules.horizon + 1) for edge in rules.moves[x])) for x in contexts]
+        return (
+            moves
+            if every_move
+            else list({frozenset(Counter(move[1]).items()): move for move in moves[::-1]}.values())[::-1]
+        )
+
+    levels: list[dict[State, Moves]] = []
+    states, held = [rules.start], 0
     for t in range(rules.horizon):
-        below: dict[State, State] = {}
-        moves, left = [rules.moves[x] for x in rules.offered(t)], rules.horizon - t - 1
+        contexts, below = tuple(rules.offered(t)), set()
         levels.append({})
         for state in states:
             checkpoint("listing the certificate's states", t, rules.horizon)
-            held += 1500 + len(moves) * (300 + 80 * rules.labels) + sum(map(int.bit_length, state)) + 40 * len(state)
+            levels[-1][state] = moves = moves_of(state, contexts)
+            held += 1500 + len(moves) * (200 + rules.labels * (80 + 40 * len(state))) + sum(map(int.bit_length, state))
             reserve(held, f"a certificate of {rules.horizon} rounds", f"a horizon of about {t} would fit")
-            steps = [[rules.after(state, edge, left) for edge in move] for move in moves]
-            levels[-1][state] = [[(below.setdefault(to, to), taken) for to, taken in move] for move in steps]
-        states = {state: state for state in below if any(state) or rules.loss != "log"}
+            below.update([to for _, edges in moves for to, _ in edges])
+        states = sorted({_capped(rules, state, t) for state in below if any(state) or rules.loss != "log"})
     return levels
 
 
-def _solved(rules: Rules, loss: LossFunction, levels: list[dict[State, Edges]], grid: int | None) -> list[list[Any]]:
+def _capped(rules: Rules, state: State, t: int) -> State:
+    """The checker's name for a state after round t."""
+    return state if rules.loss == "log" else rules.after(state, (0,) * len(state), rules.horizon - t - 1)[0]
+
+
+def _solved(rules: Rules, loss: LossFunction, levels: list[dict[State, Moves]], grid: int | None) -> list[list[Any]]:
     """Backward induction, exactly or with the lower values rounded down to a grid and the upper ones up."""
     rounds: list[list[dict[str, Any]]] = []
     later: dict[State, tuple[Any, Any]] = {}
 
-    def solve(move: list[tuple[State, int]], side: int) -> Any:
-        values = [later[to][side] if to in later else fmpq(max(to)) for to, _ in move]
-        parts = zip(values, (taken for _, taken in move))
-        return loss.solve_round(
-            [v * taken if rules.loss == "log" else v - fmpq(taken, rules.scale) for v, taken in parts]
-        )
+    @cache
+    def following(to: State, taken: int) -> Sequence[Any]:
+        ends = later.get(to := _capped(rules, to, t)) or (fmpq(max(to)),) * 2
+        return [end * taken if rules.loss == "log" else end - fmpq(taken, rules.scale) for end in ends]
 
     for t in reversed(range(rules.horizon)):
         entries, values = [], {}
+        following.cache_clear()
         for state, moves in levels.pop().items():
             checkpoint("writing the certificate", rules.horizon - t, rules.horizon)
-            upper = [solve(move, 1) for move in moves]
-            best = max(range(len(moves)), key=lambda offer: upper[offer].value)
-            lower = solve(moves[best], 0) if grid else upper[best]
-            low, high = lower.value, upper[best].value
+            highs = [[following(*edge)[1] for edge in edges] for _, edges in moves]
+            upper = list(map(loss.solve_round, highs)) if rules.loss in _WITH_PREDICTIONS else None
+            worth = [solved.value for solved in upper] if upper else list(map(loss.round_value, highs))
+            context, edges = moves[best := worth.index(high := max(worth))]
+            lower = upper[best] if upper and not grid else loss.solve_round([following(*edge)[0] for edge in edges])
+            low = lower.value
             values[state] = (
                 (fmpq((low * grid).floor(), grid), fmpq((high * grid).ceil(), grid)) if grid else (low, high)
             )
-            entry = {"state": list(map(_integer, state)), "low": values[state][0], "high": values[state][1]}
-            entry["context"] = rules.offered(t)[best]
+            entry = {
+                "state": list(map(_integer, state)),
+                "low": values[state][0],
+                "high": values[state][1],
+                "context": context,
+            }
             if rules.loss not in ("log", "deterministic-zero-one"):
                 entry["law"] = _weights(lower.law)
-            if rules.loss in ("square", "brier", "matrix"):
+            if upper:
                 entry["predictions"] = [_weights(solved.prediction) for solved in upper]
             entries.append(entry)
         rounds.append(entries)

@@ -9,7 +9,8 @@ import click
 from exactreg.cli.common import heavy, json_option, print_fields, print_json, progress, report_written
 from exactreg.errors import InvalidInput
 from exactreg.evaluation.forecast_files import ForecastTable, read_forecasts
-from exactreg.evaluation.playing import NAMED, Run, play
+from exactreg.evaluation.playing import NAMED, play
+from exactreg.evaluation.run import Run
 from exactreg.problem.losses import LOSSES, read_loss
 
 _LISTED = 20

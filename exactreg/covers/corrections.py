@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.covers.cover import Cover, count_plans, plans, simulations
+from exactreg.covers.cover import Cover, Expert, count_plans, plans, remembering
 from exactreg.dimensions.splits import require_two_labels
 from exactreg.errors import InvalidInput, brief
 from exactreg.learners.real_valued import MultiValued, grid_point, m_soa
@@ -18,7 +18,7 @@ from exactreg.numbers.reading import read_count
 from exactreg.problem.cells import ONE, ZERO, Cell, law_of, read_probability
 from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import FiniteClass, first_occurrences
-from exactreg.problem.learner import Learner, as_learner
+from exactreg.problem.learner import Learner, as_learner, hashable
 from exactreg.problem.sequential_class import require_playable
 
 
@@ -43,6 +43,7 @@ def from_mistake_bound(
     most = columns.search.dimension() if mistakes is None else read_count(mistakes, "mistakes")
     labels = hypotheses.labels
 
+    @remembering
     def step(state: Learner, context: Any, shift: int | None) -> tuple[Cell, Learner]:
         if 1 not in (law := law_of(prediction := state.predict(context))) or len(law) != labels:
             raise InvalidInput(
@@ -51,8 +52,8 @@ def from_mistake_bound(
         label = (law.index(1) + (shift or 0)) % labels
         return hypotheses.palette[label], state.after(context, label)
 
-    start = soa(hypotheses) if learner is None else as_learner(learner, hypotheses, rounds)
-    experts = simulations(start, step, plans(range(rounds), most, range(1, labels)))
+    start = soa(hypotheses) if learner is None else hashable(as_learner(learner, hypotheses, rounds))
+    experts = (Expert(step, start, plan) for plan in plans(range(rounds), most, range(1, labels)))
     return Cover(experts, count_plans(rounds, most, labels - 1), hypotheses, rounds, ZERO, "cover from a mistake bound")
 
 
@@ -70,6 +71,7 @@ def from_m_soa(hypotheses: FiniteClass, horizon: int, alpha: Any) -> Cover:
     start, rounds = m_soa(hypotheses, alpha), read_horizon(horizon)
     steps = range(math.ceil(1 / (2 * start.alpha)) + 1)
 
+    @remembering
     def step(state: MultiValued, context: Any, chosen: int | None) -> tuple[Cell, MultiValued]:
         if chosen is None:
             return state.predict(context), state
@@ -77,7 +79,7 @@ def from_m_soa(hypotheses: FiniteClass, horizon: int, alpha: Any) -> Cover:
         return value, state.told(context, value)
 
     size = count_plans(rounds, start.dimension, steps.stop)
-    experts = simulations(start, step, plans(range(rounds), start.dimension, steps))
+    experts = (Expert(step, start, plan) for plan in plans(range(rounds), start.dimension, steps))
     return Cover(experts, size, hypotheses, rounds, 3 * start.alpha, "cover from M-SOA")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import combinations, product
 from math import comb
 from typing import Any
@@ -11,7 +11,8 @@ from exactreg.problem.cells import Cell
 from exactreg.problem.sequential_class import Hypotheses, SequentialClass, require_rounds
 from exactreg.resources import checkpoint, reserve
 
-_FUNCTION_BYTES = 700
+Step = Callable[[Any, Any, Any], tuple[Cell, Any]]
+_FUNCTION_BYTES = 900
 _REMEMBERED_STEPS = 1 << 16
 
 
@@ -58,16 +59,29 @@ def count_plans(rounds: int, most: int, choices: int) -> int:
     return total
 
 
-def simulations(
-    start: Any, step: Callable[[Any, Any, Any], tuple[Cell, Any]], every_plan: Iterable[dict[int, Any]]
-) -> Iterator[Callable[..., Cell]]:
-    """An expert for each plan. step(state, context, the plan's choice or None) is a prediction and the next state."""
-    remembered = lru_cache(_REMEMBERED_STEPS)(step)
+class Expert:
+    """An expert with a state. step(state, context, the plan's choice or None) is a prediction and the next state.
 
-    def simulate(plan: dict[int, Any], contexts: Sequence[Any]) -> Cell:
-        state = start
-        for t, context in enumerate(contexts):
-            prediction, state = remembered(state, context, plan.get(t))
+    Callers go forward along a sequence, or through the contexts of one round, so the last two states are kept.
+    """
+
+    def __init__(self, step: Step, start: Any, plan: dict[int, Any]) -> None:
+        self._step, self._start, self._plan = step, start, plan
+        self._last: tuple[tuple[Any, ...], Any, Any] = (), start, start
+
+    def __call__(self, contexts: Sequence[Any]) -> Cell:
+        shown, (seen, before, state) = tuple(contexts), self._last
+        if (earlier := shown[:-1]) == seen[:-1] and seen:
+            state = before
+        elif earlier != seen:
+            state = self._start
+            for t, context in enumerate(earlier):
+                _, state = self._step(state, context, self._plan.get(t))
+        prediction, following = self._step(state, shown[-1], self._plan.get(len(earlier)))
+        self._last = shown, state, following
         return prediction
 
-    return (partial(simulate, plan) for plan in every_plan)
+
+def remembering(step: Step) -> Step:
+    """Experts that have not parted yet ask the same."""
+    return lru_cache(_REMEMBERED_STEPS)(step)

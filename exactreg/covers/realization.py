@@ -1,19 +1,18 @@
 """Stochastic covers whose experts split evenly wherever the realization tree branches."""
 
 import math
-from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, partial
 from typing import Any
 
-from exactreg.covers.cover import Cover, count_plans, plans
+from exactreg.covers.cover import Cover, Expert, count_plans, plans, remembering
 from exactreg.dimensions.stars import StarSearch
 from exactreg.errors import InvalidInput
 from exactreg.learners.version_spaces import Columns, best_code, label_columns
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import ZERO, read_probability
-from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.finite_class import BINARY, FiniteClass
 
 
 def _depth(hypotheses: FiniteClass, horizon: int, star: int, depth: Any, delta: Any, tries: int = 1) -> int:
@@ -28,13 +27,12 @@ def _depth(hypotheses: FiniteClass, horizon: int, star: int, depth: Any, delta: 
     return min(enough, math.ceil(Value(horizon ** (5 * star) * tries / confidence).log()))
 
 
-def _follow_branches(columns: Columns, members: int, turns: int, contexts: Sequence[Any]) -> Fraction:
-    """The last label on the path that takes, at its j-th branching, bit j of `turns`."""
-    for context in contexts:
-        parts = columns.parts(members, columns.hypotheses.position(context))
-        turns, label = divmod(turns, 2) if len(parts) == 2 else (turns, next(iter(parts), 0))
-        members = parts.get(label, 0)
-    return Fraction(label)
+def _follow_branch(columns: Columns, state: tuple[int, int], context: Any, _: Any) -> tuple[Fraction, tuple[int, int]]:
+    """One round of the path that takes, at its j-th branching, bit j of `turns`."""
+    members, turns = state
+    parts = columns.parts(members, columns.hypotheses.position(context))
+    turns, label = divmod(turns, 2) if len(parts) == 2 else (turns, next(iter(parts), 0))
+    return BINARY[label], (parts.get(label, 0), turns)
 
 
 def from_realization_tree(hypotheses: FiniteClass, horizon: int, delta: Any = None, depth: int | None = None) -> Cover:
@@ -52,7 +50,8 @@ def from_realization_tree(hypotheses: FiniteClass, horizon: int, delta: Any = No
     search, rounds = StarSearch(hypotheses), read_count(horizon, "the horizon", 1)
     columns = label_columns(hypotheses, "this cover")
     size = 1 << min(100, _depth(hypotheses, rounds, 0 if delta is None else search.star().value, depth, delta))
-    experts = (partial(_follow_branches, columns, columns.everything, turns) for turns in range(size))
+    step = remembering(partial(_follow_branch, columns))
+    experts = (Expert(step, (columns.everything, turns), {}) for turns in range(size))
     return Cover(experts, size, hypotheses, rounds, ZERO, "cover from the realization tree")
 
 
@@ -78,17 +77,20 @@ def from_star_littlestone(
     def merit(members: int) -> tuple[int, int]:
         return search.star_littlestone(scale, members).value, search.star(members).value
 
-    def expert(flips: dict[int, int], turns: int, contexts: Sequence[Any]) -> Fraction:
-        members = columns.everything
-        for t, context in enumerate(contexts):
-            if merit(members)[1] <= scale:
-                return _follow_branches(columns, members, turns, contexts[t:])
-            parts = columns.parts(members, hypotheses.position(context))
-            label = best_code(parts, merit) ^ flips.get(t, 0)
-            members = parts.get(label, 0)
-        return Fraction(label)
+    @remembering
+    def step(state: tuple[int, int], context: Any, flip: int | None) -> tuple[Fraction, tuple[int, int]]:
+        members, turns = state
+        if merit(members)[1] <= scale:  # which then holds in all later rounds
+            return _follow_branch(columns, state, context, flip)
+        parts = columns.parts(members, hypotheses.position(context))
+        label = best_code(parts, merit) ^ (flip or 0)
+        return BINARY[label], (parts.get(label, 0), turns)
 
     most = merit(columns.everything)[0] + 1
     paths = 1 << min(100, _depth(hypotheses, rounds, scale, depth, delta, rounds ** (most + 1)))
-    experts = (partial(expert, flips, turns) for flips in plans(range(rounds), most, [1]) for turns in range(paths))
+    experts = (
+        Expert(step, (columns.everything, turns), flips)
+        for flips in plans(range(rounds), most, [1])
+        for turns in range(paths)
+    )
     return Cover(experts, count_plans(rounds, most, 1) * paths, hypotheses, rounds, ZERO, "Star-Littlestone cover")

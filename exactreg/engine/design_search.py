@@ -1,4 +1,4 @@
-"""The sequence of moves of the highest value, by branch and bound.
+"""The rising sequence of moves of the highest value, by branch and bound, for games in which order does not matter.
 
 A prefix is bounded by the game in which the adversary, after playing it, may choose its moves as it goes.
 """
@@ -39,21 +39,17 @@ class _Prefix(NamedTuple):
     bounds: tuple[Any, Any]
 
 
-def first_moves_bounded(moves: int, ignores_order: bool) -> list[int]:
-    """Where order does not matter, only rising sequences are tried, and the bound need not allow earlier moves."""
-    return sorted({0, *(max(0, moves - last) for last in (1, 2, 3, 4, 6, 8) if ignores_order)})
+def first_moves_bounded(moves: int) -> list[int]:
+    """After a move, the bound need not allow earlier ones. It is computed for a few such moves."""
+    return sorted({0, *(max(0, moves - last) for last in (1, 2, 3, 4, 6, 8))})
 
 
-def best_sequences(
-    graph: Layers,
-    arithmetic: Arithmetic,
-    read: Callable[[np.ndarray], tuple[Any, Any]],
-    ignores_order: bool,
-    prune: bool,
+def best_rising_sequences(
+    graph: Layers, arithmetic: Arithmetic, read: Callable[[np.ndarray], tuple[Any, Any]], prune: bool
 ) -> list[tuple[int, ...]]:
     """Sequences of moves of a dense graph, one of which is best: just one if `read` gives exact values."""
     horizon, moves = graph.horizon, graph.most_moves
-    firsts = first_moves_bounded(moves, ignores_order)
+    firsts = first_moves_bounded(moves)
     layers = {first: list(sweep(_FromMove(graph, first), arithmetic, horizon, keep=True)) for first in firsts}
     bounding = [layers[max(first for first in firsts if first <= move)] for move in range(moves)]
     whole = [graph.block(t, 0, graph.size(t)) for t in range(horizon)]
@@ -64,7 +60,7 @@ def best_sequences(
         if t:
             states, targets = renumber(earlier[0].targets)
             earlier = (earlier[0]._replace(targets=targets), *earlier[1:])
-        for move in range(prefix.moves[-1] if ignores_order and t else 0, moves):
+        for move in range(prefix.moves[-1] if t else 0, moves):
             chosen = whole[t].offsets[states] + move
             blocks = (one_move_each(whole[t].targets[chosen], whole[t].shifts[chosen]), *earlier)
             values = bounding[move][horizon - t - 1]

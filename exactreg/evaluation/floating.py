@@ -1,34 +1,18 @@
 """Losses and exponential weights over a table of forecasts, in floating point, a block of rounds at a time."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from exactreg.errors import InvalidInput
+from exactreg.evaluation.forecasts import Forecasts
 from exactreg.learners.randomized import generator
 from exactreg.learners.weighting import Weighting
 from exactreg.problem.losses import LOG, LossFunction
 from exactreg.problem.matrix_loss import Loss
-from exactreg.resources import checkpoint
 
-_BLOCK_CELLS = 1 << 15  # so that a block's few arrays stay in the cache
+_TIE = 1e-9  # total losses this close differ only by rounding
 _TINY = 1e-250  # a smaller probability may have lost terms to underflow
-
-
-class Forecasts(NamedTuple):
-    """`rows(start, stop)[t, i]` is what expert i says: the probability of label 1, or a law along a third axis."""
-
-    rounds: int
-    size: int
-    width: int
-    rows: Callable[[int, int], np.ndarray]
-
-    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
-        step = max(1, _BLOCK_CELLS // (self.size * (self.width - 1)))
-        for start in range(0, self.rounds, step):
-            checkpoint("playing", start, self.rounds)
-            yield slice(start, start + step), self.rows(start, min(self.rounds, start + step))
 
 
 def chances(cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -97,9 +81,11 @@ def run_weights(
             running = weights.cumsum(axis=1)
             followed = (running <= (running[:, -1] * draws)[:, None]).sum(axis=1)
             predictions[part] = cells[np.arange(len(cells)), np.minimum(followed, forecasts.size - 1)]
+        elif form == "leader":
+            predictions[part] = cells[np.arange(len(cells)), (exponents > -_TIE).argmax(axis=1)]
         else:
             predictions[part] = np.minimum(1, (np.einsum("ti,ti...->t...", weights, cells).T / whole).T)
-        if loss == LOG and form != "randomized":
+        if loss == LOG and form == "averaged":
             paid[part] = np.log(whole) - _log_mixture(chances(cells, outcomes), exponents, weights)
         else:
             paid[part] = losses(predictions[part][:, None], outcomes, loss)[:, 0]

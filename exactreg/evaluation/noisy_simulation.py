@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 import random
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,13 +18,14 @@ from exactreg.games.noisy.learner import RecallingLearner
 from exactreg.numbers.reading import read_count
 from exactreg.problem.cells import is_list, law_of
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.learner import as_learner, read_prediction
+from exactreg.problem.learner import FunctionLearner, Learner, as_learner, hashable, read_prediction
 from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.gaps import between
 from exactreg.problem.noise.kernel import Channel, Kernel, require_true_labels
-from exactreg.resources import checkpoint, reserve
+from exactreg.resources import checkpoint, reserve, room
 
 NOISES = ("nearest", "random")
+_MOST_STATES = 50_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -79,37 +82,78 @@ def simulate_risk(
         raise InvalidInput(f"contexts must be a list of {rounds} contexts or a function, not {brief(contexts)}")
     schedule, start = (
         read_kernel(kernel).rising(hypotheses, rounds),
-        as_learner(learner, hypotheses).for_horizon(rounds),
+        hashable(as_learner(learner, hypotheses, rounds)),
     )
 
     @cache
     def laws_at(t: int, x: int, y: int) -> list[list[float]]:
         channel = schedule[t][x]
-        return [list(map(float, law)) for law in (channel[y] if noise == "random" else [_nearest(channel, y)])]
+        return list(map(_running, channel[y] if noise == "random" else [_nearest(channel, y)]))
 
-    def drawn(law: Sequence[Any]) -> int:
-        return generator.choices(range(len(law)), list(map(float, law)))[0]
+    def drawn(running: list[float]) -> int:
+        return min(bisect(running, generator.random() * running[-1]), len(running) - 1)
 
+    states = _States(hypotheses)
     mistakes, truths, by_round = np.zeros(count, int), np.zeros(count, int), np.zeros(rounds)
     for run in range(count):
         truths[run] = generator.randrange(len(rows)) if truth is None else read_count(truth, "truth")
-        player, history = start, list[tuple[Any, int]]()
+        state, history, row = states.of(start), list[tuple[Any, int]](), rows[truths[run]]
+        wrong = np.zeros(rounds, bool)
         for t in range(rounds):
-            checkpoint("simulating", run * rounds + t, count * rounds)
+            if not t % 16:
+                checkpoint("simulating", run * rounds + t, count * rounds)
             if contexts is None:
                 x = generator.randrange(len(hypotheses.contexts))
             else:
                 x = hypotheses.position(contexts(tuple(history)) if callable(contexts) else contexts[t])
-            context, y = hypotheses.contexts[x], rows[truths[run]][x]
-            predicted = drawn(law_of(read_prediction(player.predict(context), hypotheses.labels, history, context)))
-            mistakes[run] += predicted != y
-            by_round[t] += predicted != y
-            seen = drawn(generator.choice(laws_at(0 if schedule[t] is schedule[0] else t, x, y)))
-            if isinstance(player, RecallingLearner):
-                player = player.having_predicted(context, predicted)
-            player = player.after(context, seen)
+            context = hypotheses.contexts[x]
+            wrong[t] = (predicted := drawn(states.law(state, context, history))) != row[x]
+            seen = drawn(generator.choice(laws_at(0 if schedule[t] is schedule[0] else t, x, row[x])))
+            state = states.after(state, context, predicted, seen)
             history.append((context, seen))
+        mistakes[run] = wrong.sum()
+        by_round += wrong
     return Simulation(mistakes, truths, by_round.cumsum() / count)
+
+
+class _State(NamedTuple):
+    learner: Learner
+    laws: dict[Any, list[float]]
+    successors: dict[Any, _State]
+
+
+class _States:
+    """A learner's states, each with what has been asked of it: the runs meet the same ones again and again."""
+
+    def __init__(self, hypotheses: FiniteClass) -> None:
+        self._labels, self._known = hypotheses.labels, dict[Learner, _State]()
+        self._most = min(_MOST_STATES, room() // (2000 * (len(hypotheses) + len(hypotheses.contexts))))
+
+    def of(self, learner: Learner) -> _State:
+        state = _State(learner, {}, {})
+        if isinstance(learner, FunctionLearner) or len(self._known) >= self._most:
+            return state
+        return self._known.setdefault(learner, state)
+
+    def law(self, state: _State, context: Any, history: Any) -> list[float]:
+        if context not in state.laws:
+            cell = read_prediction(state.learner.predict(context), self._labels, history, context)
+            state.laws[context] = _running(law_of(cell))
+        return state.laws[context]
+
+    def after(self, state: _State, context: Any, predicted: int, seen: int) -> _State:
+        learner = state.learner
+        if (key := (context, isinstance(learner, RecallingLearner) and predicted, seen)) in state.successors:
+            return state.successors[key]
+        learner = learner.having_predicted(context, predicted) if isinstance(learner, RecallingLearner) else learner
+        following = self.of(learner.after(context, seen))
+        if 0 < len(self._known) < self._most:
+            state.successors[key] = following
+        return following
+
+
+def _running(law: Sequence[Any]) -> list[float]:
+    return list(accumulate(map(float, law)))
 
 
 def _nearest(channel: Channel, y: int) -> Sequence[Any]:

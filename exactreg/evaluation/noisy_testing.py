@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -85,8 +87,21 @@ class BestGuess(Result):
 
     value: Value
     witness: tuple[int, ...]
-    information: Value
-    fano: Value
+    _columns: list[tuple[Fraction, ...]]
+
+    @cached_property
+    def information(self) -> Value:
+        """H(observation) - H(observation | law), whose logarithms are of far fewer numbers than one sum's would be."""
+        count = len(self._columns[0])
+        masses = [Fraction(sum(column), count) for column in self._columns]
+        chances = Counter(p for column in self._columns for p in column if p)
+        given = ((p, p * Fraction(times, count)) for p, times in chances.items())
+        return sum_of_logarithms([*given, *((mass, -mass) for mass in masses if mass)])
+
+    @property
+    def fano(self) -> Value:
+        bits = self.information / Value(2).log()
+        return bounds.from_name("fano_uniform_error").evaluate(K=len(self._columns[0]), I=bits)
 
 
 def best_guess(laws: Any) -> BestGuess:
@@ -103,7 +118,5 @@ def best_guess(laws: Any) -> BestGuess:
     rows = [law_of(read_cell(law, f"law {place}")) for place, law in enumerate(laws)]
     require_one_length(rows, "the laws")
     count, columns = len(rows), list(zip(*rows))
-    information = sum_of_logarithms((count * p / sum(column), p / count) for column in columns for p in column if p)
-    fano = bounds.from_name("fano_uniform_error").evaluate(K=count, I=information / Value(2).log())
     guesses = tuple(column.index(max(column)) for column in columns)
-    return BestGuess(Value(1 - sum(map(max, columns)) / count), guesses, information, fano)
+    return BestGuess(Value(1 - sum(map(max, columns)) / count), guesses, columns)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,8 +9,10 @@ import numpy as np
 from exactreg import learners
 from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.evaluation import guarantees
-from exactreg.evaluation.floating import Forecasts, Ledger, losses, run_weights
-from exactreg.games.strategy import OptimalLearner
+from exactreg.evaluation.floating import Ledger, losses, run_weights
+from exactreg.evaluation.forecasts import Forecasts, of_class, of_table, read_outcomes
+from exactreg.evaluation.run import Run
+from exactreg.games.optimal_learner import OptimalLearner
 from exactreg.learners.weighting import Weighting
 from exactreg.learners.weights import ExponentialWeights
 from exactreg.numbers.reading import read_count
@@ -23,7 +23,7 @@ from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, as_learner, needs_checking, read_prediction
 from exactreg.problem.losses import LOG, LossFunction, read_loss
 from exactreg.problem.sequential_class import Hypotheses, SequentialClass, require_playable
-from exactreg.resources import checkpoint, reserve
+from exactreg.resources import checkpoint
 
 # The learners that can be named, with the options that each takes.
 NAMED = {
@@ -38,48 +38,6 @@ NAMED = {
     "krichevsky_trofimov": (),
     "laplace": (),
 }
-SUM_TOLERANCE = 1e-6  # by which the probabilities of a forecast may miss 1
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Run:
-    """Floats, with no proved error bound. Without a class to compare with, what concerns it is None."""
-
-    predictions: np.ndarray
-    losses: np.ndarray  # the learner's, by round
-    hypothesis_losses: np.ndarray | None  # totals
-    best_losses: np.ndarray | None  # the least total after each round
-    guarantee: guarantees.Guarantee | None
-    eta: float | None = None
-
-    @property
-    def loss(self) -> float:
-        return float(self.losses.sum())
-
-    @property
-    def regrets(self) -> np.ndarray | None:
-        """After each round. Where the best loss is infinite there is no regret, and the entry is nan."""
-        if self.best_losses is None:
-            return None
-        return self.losses.cumsum() - np.where(np.isinf(self.best_losses), np.nan, self.best_losses)
-
-    @property
-    def regret(self) -> float | None:
-        if self.hypothesis_losses is None:
-            return None
-        return self.loss - best if math.isfinite(best := float(self.hypothesis_losses.min())) else math.nan
-
-    def draw_on(self, axes: Any) -> None:
-        """Plot the regret by round, and the guarantee for the whole run, on matplotlib axes."""
-        curve, name = (self.losses.cumsum(), "loss") if self.best_losses is None else (self.regrets, "regret")
-        axes.plot(np.arange(1, len(self.losses) + 1), curve, label=name)
-        if self.guarantee:
-            axes.axhline(self.guarantee.bound, color="gray", linestyle="--", label=str(self.guarantee))
-        axes.set(xlabel="round", ylabel=f"cumulative {name}")
-        axes.legend()
-
-    def __repr__(self) -> str:
-        return f"<Run of {len(self.losses)} rounds, in floating point: loss {self.loss}, regret {self.regret}>"
 
 
 def play(learner: Any, contexts: Any, labels: Any, *, loss: Any, hypotheses: Any = None, **options: Any) -> Run:
@@ -96,7 +54,7 @@ def play(learner: Any, contexts: Any, labels: Any, *, loss: Any, hypotheses: Any
     if isinstance(learner, str):
         if hypotheses is not None:
             raise InvalidInput("a learner that is given by name is compared with the columns of the table, not a class")
-        return _play_named(learner, _table(contexts), labels, rule, options)
+        return _play_named(learner, of_table(contexts), labels, rule, options)
     if options:
         raise InvalidInput(f"{min(options)} is for a learner that is given by name; give it to the learner itself")
     own = learner.strategy.game.source if isinstance(learner, OptimalLearner) else getattr(learner, "hypotheses", None)
@@ -105,95 +63,19 @@ def play(learner: Any, contexts: Any, labels: Any, *, loss: Any, hypotheses: Any
         return _play_alone(learner, contexts, labels, rule)
     rule.check(hypotheses)
     positions = read_design(hypotheses, contexts)
-    outcomes = _outcomes(labels, len(positions), rule.labels(hypotheses))
+    outcomes = read_outcomes(labels, len(positions), rule.labels(hypotheses))
     player = as_learner(learner, hypotheses, len(positions))
     if (
         isinstance(player, ExponentialWeights)
         and player.weighting.form != "majority"
         and player.hypotheses == hypotheses
     ):
-        forecasts = _of_class(hypotheses, rule, positions, player.shown)
+        forecasts = of_class(hypotheses, rule, positions, player.shown)
         return _play_weights(forecasts, outcomes, rule, player.weighting, _lags(player), player.played)
     shown = [hypotheses.contexts[position] for position in positions]
     return _play_any(
-        player, shown, outcomes, rule, hypotheses.labels, hypotheses, _of_class(hypotheses, rule, positions)
+        player, shown, outcomes, rule, hypotheses.labels, hypotheses, of_class(hypotheses, rule, positions)
     )
-
-
-def _outcomes(labels: Any, rounds: int, count: int) -> np.ndarray:
-    try:
-        given = np.asarray(labels if hasattr(labels, "__len__") else list(labels))
-    except (TypeError, ValueError):
-        given = np.empty(())
-    if given.shape != (rounds,):
-        raise InvalidInput(f"there are {rounds} rounds, so the labels must be a list of as many, not {brief(labels)}")
-    valid = np.isin(given, np.arange(count)) if given.dtype.kind in "biufO" else np.zeros(rounds, bool)
-    if not valid.all():
-        place = int(valid.argmin())
-        raise InvalidInput(
-            f"round {place + 1} has the label {brief(given.tolist()[place])}, not one of 0 to {count - 1}"
-        )
-    return given.astype(np.intp)
-
-
-def _table(forecasts: Any) -> Forecasts:
-    try:
-        table = np.asarray(forecasts, float)
-    except (TypeError, ValueError) as error:
-        raise InvalidInput(f"the forecasts must be a table of numbers with rows of one length: {error}") from None
-    if table.ndim not in (2, 3) or not table.shape[1] or table.shape[2:] in ((0,), (1,)):
-        raise InvalidInput(f"the forecasts need a row for each round and a column for each expert, not {table.shape}")
-
-    def rows(start: int, stop: int) -> np.ndarray:
-        block = np.ascontiguousarray(table[start:stop])
-        if not 0 <= block.min() <= block.max() <= 1:
-            t, expert, *_ = place = tuple(np.argwhere(~((block >= 0) & (block <= 1)))[0])
-            raise InvalidInput(
-                f"in round {start + t + 1}, expert {expert} says {block[place]}, which is no probability"
-            )
-        if block.ndim == 3 and (wrong := np.abs((sums := block.sum(axis=2)) - 1) > SUM_TOLERANCE).any():
-            t, expert = np.argwhere(wrong)[0]
-            raise InvalidInput(
-                f"in round {start + t + 1}, the probabilities of expert {expert} add up to {sums[t, expert]:.9g}, not 1"
-            )
-        return np.ascontiguousarray(block[:, :, 1]) if block.shape[2:] == (2,) else block
-
-    return Forecasts(len(table), table.shape[1], table.shape[2] if table.ndim == 3 else 2, rows)
-
-
-def _floats(cells: Any, loss: LossFunction) -> np.ndarray:
-    """Under log loss a probability that rounds to certainty would cost its hypothesis an infinite loss."""
-    rounded = np.array(cells, float)
-    certain = (rounded == 0) | (rounded == 1)
-    if loss == LOG and any(cell != 0 and cell != 1 for cell in np.array(cells, object)[certain]):
-        raise InvalidInput(
-            "play works in floating point, where a probability of this class cannot be told from 0 or 1; "
-            "step through the learner with predict and after, which are exact"
-        )
-    return rounded
-
-
-def _of_class(
-    hypotheses: Hypotheses, loss: LossFunction, positions: tuple[int, ...], shown: tuple[int, ...] = ()
-) -> Forecasts:
-    if isinstance(hypotheses, SequentialClass):
-        column = hypotheses.column
-
-        def rows(start: int, stop: int) -> np.ndarray:
-            columns = []
-            for t in range(start, stop):
-                checkpoint("asking the experts", t, len(positions))
-                columns.append(column((*shown, *positions[: t + 1])))
-            return _floats(columns, loss)
-
-    else:
-        reserve(3 * len(hypotheses) * len(hypotheses.contexts), "the class by contexts")
-        palette, codes = _floats(hypotheses.palette, loss), np.ascontiguousarray(hypotheses.codes.T)
-
-        def rows(start: int, stop: int) -> np.ndarray:
-            return palette.take(codes[list(positions[start:stop])], axis=0, mode="clip")
-
-    return Forecasts(len(positions), len(hypotheses), hypotheses.labels, rows)
 
 
 def _lags(learner: ExponentialWeights) -> np.ndarray:
@@ -224,7 +106,12 @@ def _play_named(name: str, forecasts: Forecasts, labels: Any, loss: LossFunction
         raise InvalidInput(f"{name} takes {' and '.join(NAMED[name]) or 'no option'}, not {option}")
     shape = FiniteClass.from_labels([[0]], labels=forecasts.width)
     loss.check(shape)
-    outcomes = _outcomes(labels, forecasts.rounds, loss.labels(shape))
+    outcomes = read_outcomes(labels, forecasts.rounds, loss.labels(shape))
+    if name == "erm":
+        predictions, paid, ledger = run_weights(
+            forecasts, outcomes, loss, Weighting(loss, Value(1), "leader"), np.zeros(forecasts.size), 0
+        )
+        return Run(predictions, paid, ledger.totals, ledger.best, None)
     if "prior" in NAMED[name]:
         if name == "smoothed_bayes" and "alpha" not in options:
             raise InvalidInput("smoothed_bayes needs alpha")
@@ -238,8 +125,9 @@ def _play_named(name: str, forecasts: Forecasts, labels: Any, loss: LossFunction
             seed=read_count(options.get("seed", 0), "the seed"),
         ).tuned(forecasts.size, forecasts.rounds)
         return _play_weights(forecasts, outcomes, loss, weighting, np.zeros(forecasts.size))
-    hypotheses = _with_every_expert(forecasts) if forecasts.rounds else shape
-    player = getattr(learners, name)(hypotheses, **options, **({"loss": loss} if name == "erm" else {}))
+    follows_experts = forecasts.rounds and name not in ("krichevsky_trofimov", "laplace")
+    hypotheses = _with_every_expert(forecasts) if follows_experts else shape
+    player = getattr(learners, name)(hypotheses, **options)
     return _play_any(player, list(range(forecasts.rounds)), outcomes, loss, forecasts.width, hypotheses, forecasts)
 
 
@@ -260,7 +148,7 @@ def _play_alone(learner: Any, contexts: Any, labels: Any, loss: LossFunction) ->
         width = max(2, len(first)) if isinstance(first, tuple | list) or np.ndim(first) else 2
     shape = FiniteClass.from_labels([[0]], labels=width)
     loss.check(shape)
-    outcomes = _outcomes(labels, len(shown), loss.labels(shape))
+    outcomes = read_outcomes(labels, len(shown), loss.labels(shape))
     return _play_any(as_learner(learner, shape, len(shown)), shown, outcomes, loss, width, None, None)
 
 

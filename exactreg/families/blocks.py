@@ -20,7 +20,7 @@ from exactreg.families.precision import SPARE_DEFAULT
 from exactreg.numbers.precision import MAX_EXACT_BITS
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.resources import checkpoint
+from exactreg.resources import checkpoint, reserve
 
 
 def _by_context(seen: Tally) -> dict[int, Tally]:
@@ -56,7 +56,11 @@ class Conditional(Family):
         return self.source, self.contexts
 
     def _designs(self, horizon: int) -> Iterable[Rounds]:
-        return partitions(horizon, len(self.contexts))
+        if min(horizon, len(self.contexts)) == 1:
+            return [{0: horizon}]
+        reserve(8 * horizon * min(horizon, len(self.contexts)), "the table of the best designs")
+        regrets = self.source.fixed_design_regrets(range(horizon + 1))
+        return _best_partitions(regrets.high, min(horizon, len(self.contexts)))
 
     def _digits(self, rounds: int, parts: int, digits: int | None) -> int | None:
         if digits is None and rounds * (rounds + self.labels).bit_length() <= MAX_EXACT_BITS:
@@ -118,9 +122,21 @@ def conditional(source: Any, contexts: Any) -> Conditional:
     return Conditional(source, contexts_from(contexts))
 
 
-def partitions(horizon: int, contexts: int) -> Iterator[Rounds]:
-    """The designs on contexts that are alike."""
-    from sympy.utilities import iterables
-
-    for parts in iterables.partitions(horizon, contexts):
-        yield dict(enumerate(Counter(parts).elements()))
+def _best_partitions(regrets: np.ndarray, contexts: int) -> Iterator[Rounds]:
+    """The designs whose sum of regrets[rounds], each right to 12 digits, is within a relative 10^-9 of the largest."""
+    horizon, best = len(regrets) - 1, [regrets]  # best[k][n]: of n rounds on k + 1 contexts
+    for _ in range(2, contexts):
+        best.append(best[-1].copy())
+        for rounds in range(1, horizon + 1):
+            checkpoint("sharing out the rounds", len(best), contexts)
+            np.maximum(best[-1][rounds:], regrets[rounds] + best[-2][:-rounds], out=best[-1][rounds:])
+    pending: list[tuple[tuple[int, ...], int, float]] = [((), horizon, (regrets + best[-1][::-1]).max() * (1 - 1e-9))]
+    while pending:
+        parts, left, wanted = pending.pop()
+        if not left or len(parts) == contexts - 1:
+            yield dict(enumerate((*parts, left) if left else parts))
+            continue
+        free = contexts - len(parts)
+        sizes = np.arange(-(-left // free), min(left, *parts[-1:], horizon) + 1)
+        promising = sizes[regrets[sizes] + best[free - 2][left - sizes] >= wanted].tolist()
+        pending += [((*parts, size), left - size, wanted - regrets[size]) for size in promising]

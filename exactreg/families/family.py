@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.engine.convex.concave_sums import compositions
+from exactreg.engine.sums.types import compositions
 from exactreg.errors import InvalidInput, TooLarge, Undefined, brief
 from exactreg.families.nml import Nml, Runs, Tally, rounds_of, tally_of, with_round
 from exactreg.families.precision import largest_of, logarithm_of

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq, fmpz
 
-from exactreg.engine.convex.concave_sums import compositions
 from exactreg.engine.sums import multinomial as sums
+from exactreg.engine.sums.types import compositions
 from exactreg.errors import TooLarge
 from exactreg.families import expansions
 from exactreg.families.family import Family, Rounds, reserve_cover

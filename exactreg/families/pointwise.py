@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -16,7 +16,7 @@ from exactreg.engine.sums.series import log_binomial, log_concave_sum
 from exactreg.errors import InvalidInput
 from exactreg.families.arguments import contexts_from, read_exact_probability, read_real
 from exactreg.families.bernoulli_interval import bernoulli, grid_on_interval
-from exactreg.families.blocks import Conditional, all_choices, partitions
+from exactreg.families.blocks import Conditional, all_choices
 from exactreg.families.expansions import length
 from exactreg.families.family import Family, History, Rounds, reserve_cover
 from exactreg.families.nml import Runs, Tally, rounds_of, tally_of
@@ -63,7 +63,7 @@ class Pointwise(Family):
         return super()._rows_of_counts(counts) if self.listed else [(FRESH, counts)]
 
     def _designs(self, horizon: int) -> Iterable[Rounds]:
-        return partitions(horizon, len(self.listed) if self.listed else horizon)
+        return _partitions(horizon, len(self.listed) if self.listed else horizon)
 
     def _pooled(self, seen: Tally, rounds: Rounds) -> tuple[Tally, Rounds]:
         """The same, with every context that comes only once at the position FRESH."""
@@ -242,3 +242,11 @@ def band(radius: Any = None, contexts: Any = None) -> Band:
     Example 7.8.
     """
     return Band(None if radius is None else read_exact_probability(radius, "the radius"), contexts)
+
+
+def _partitions(horizon: int, contexts: int) -> Iterator[Rounds]:
+    """The designs on contexts that are alike."""
+    from sympy.utilities import iterables
+
+    for parts in iterables.partitions(horizon, contexts):
+        yield dict(enumerate(Counter(parts).elements()))

@@ -1,7 +1,8 @@
 """Games under the losses that add up. A state holds each hypothesis's loss, less the least."""
 
+import math
+from contextlib import suppress
 from functools import cached_property
-from math import lcm
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ from flint import fmpq
 
 from exactreg.engine.arithmetic.fixed_point import Corners, Losses, MeanOfTwo, Rounds
 from exactreg.engine.arithmetic.objects import Objects
-from exactreg.engine.graphs.lattice import LatticeGraph, Shape
+from exactreg.engine.graphs.lattice import LatticeGraph, OverBudget, Shape
 from exactreg.engine.graphs.layers import Graph, Layers
 from exactreg.engine.graphs.ranked import ExpertGraph
 from exactreg.engine.graphs.subgraph import NearlyOptimal
 from exactreg.engine.graphs.thresholds import MAX_HORIZON, ThresholdGraph, order_along_a_line
+from exactreg.engine.sums.fair_labels import count_likely_types, mean_best_score
 from exactreg.engine.sweep import Arithmetic
 from exactreg.games.game import Bounds, Game, Outcome, Plan, TooLong
+from exactreg.games.schedule import Design
 from exactreg.numbers.precision import MAX_EXACT_BITS
 from exactreg.problem.losses import ABSOLUTE, BrierLoss
 from exactreg.problem.matrix_loss import Loss
@@ -24,6 +27,9 @@ from exactreg.resources import reserve
 
 _DIGIT_BITS = 32
 _FEW_ROUNDS = 7
+_TYPES_PER_EDGE = (
+    200  # well above the ratio of their costs, so that little is lost if the lattice merges too few states
+)
 _RULES = {"absolute": "absolute", "square": "brier", "brier": "brier", "deterministic-zero-one": "zero-one"}
 _MAX_KERNEL_ROW_BITS = 2**16  # beyond this, flint's fractions are quicker than rows as wide as the last round needs
 
@@ -59,7 +65,7 @@ class AdditiveGame(Game):
     def vectors(self) -> np.ndarray:
         return self._coordinates[0]
 
-    def plan(self, every_context: bool, dense: bool = False) -> Plan:
+    def plan(self, every_context: bool, dense: bool = False, most_edges: float = math.inf) -> Plan:
         graph = (self._expert_graph(ExpertGraph) or self._threshold_graph()) if self.is_free and not dense else None
         if graph is None:
             moves = self.needed_moves(every_context) if self.is_free else []
@@ -70,7 +76,7 @@ class AdditiveGame(Game):
                 merge_moves=self.cuts.merge_moves and self.loss.treats_labels_alike and not dense,
                 groups=None if dense else self.groups(self.vectors[moves]),
             )
-            graph = LatticeGraph(self.vectors, self.machine(moves), self.horizon, shape)
+            graph = LatticeGraph(self.vectors, self.machine(moves), self.horizon, shape, most_edges)
         return Plan(graph, self.vectors, self._arithmetic)
 
     @cached_property
@@ -133,8 +139,8 @@ class AdditiveGame(Game):
     def _growth(self) -> int:
         """The factor by which a round can lengthen the denominators, under the losses whose rule is linear."""
         if isinstance(self.loss, Loss):
-            return lcm(*(int(p.q) for law in self.loss.corners for p in law))
-        return lcm(*range(1, self.labels + 1)) if self.loss == ABSOLUTE else 1
+            return math.lcm(*(int(p.q) for law in self.loss.corners for p in law))
+        return math.lcm(*range(1, self.labels + 1)) if self.loss == ABSOLUTE else 1
 
     def _exact_bits(self) -> int:
         return self._coordinates[2].bit_length() + self.horizon * (self._growth - 1).bit_length()
@@ -147,7 +153,7 @@ class AdditiveGame(Game):
         return -min(map(self._loss_of, coordinates))
 
     def _move_value(self, values: list[Any], shifts: list[list[int]]) -> Any:
-        value = self.loss.solve_round([value - self._loss_of(shift) for value, shift in zip(values, shifts)]).value
+        value = self.loss.round_value([value - self._loss_of(shift) for value, shift in zip(values, shifts)])
         if value.height_bits() > MAX_EXACT_BITS:
             raise TooLong
         return value
@@ -155,6 +161,22 @@ class AdditiveGame(Game):
     def continuation(self, bounds: Bounds, shift: list[int]) -> Any:
         low, high = bounds
         return (low if low == high else (low + high) / 2) - self._loss_of(shift)
+
+    def outcome(self, bits: int | None) -> Outcome:
+        """Under absolute loss with two labels, the regret on a design is what fair labels force: a sum over types."""
+        is_plain = self.loss == ABSOLUTE and self.labels == 2 and self.vectors.shape[3] == 1
+        if not (isinstance(self.schedule, Design) and self.cuts.types and is_plain and self.horizon > _FEW_ROUNDS):
+            return super().outcome(bits)
+        rounds, scale = self.rounds_by_move(self.schedule.sequence), self._coordinates[2]
+        counts, kept = list(rounds.values()), self.horizon if bits is None else bits + 3 * self.horizon.bit_length()
+        types = math.prod(count_likely_types(counts, kept))
+        with suppress(OverBudget):
+            if types > 100 * _TYPES_PER_EDGE:
+                graph, _, arithmetic = self.plan(every_context=False, most_edges=types // _TYPES_PER_EDGE)
+                return self.swept(graph, arithmetic(bits))
+        scores = scale - self.vectors[list(rounds), ..., 0].transpose(2, 0, 1)
+        low, high = (end / scale - fmpq(self.horizon, 2) for end in mean_best_score(scores, counts, kept))
+        return Outcome(self.unscaled((low, low if low == high else high), self.horizon))
 
     def exact_outcome(self) -> Outcome | None:
         if not isinstance(self.loss, BrierLoss):

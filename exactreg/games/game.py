@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
@@ -13,7 +14,7 @@ import numpy as np
 from flint import fmpq
 
 from exactreg.engine.graphs.layers import Graph, Layers
-from exactreg.engine.graphs.symmetry import distinct_moves, interchangeable
+from exactreg.engine.graphs.symmetry import distinct_moves, interchangeable, move_key
 from exactreg.engine.sweep import Arithmetic, memory_needed, sweep
 from exactreg.errors import Undecided
 from exactreg.games.schedule import Design, Drawn, Free, Schedule
@@ -138,6 +139,10 @@ class Game(ABC):
         In a `dense` graph every state has the moves of `needed_moves`, in order, and no hypotheses are sorted.
         """
 
+    def strategy_plan(self) -> Plan | None:
+        """None if the game works out each round of a strategy without a graph."""
+        return self.plan(every_context=True)
+
     def continuation(self, bounds: Bounds, shift: list[int]) -> Any:
         """What follows a label, for `loss.solve_round`, from the value of the state reached and the edge's shift."""
         return bounds[0]
@@ -176,6 +181,16 @@ class Game(ABC):
         moves = range(len(self.move_of))
         distinct = distinct_moves(self.vectors, self.loss.treats_labels_alike) if self.cuts.merge_columns else moves
         return [move for move in distinct if every_context or not self.wasteful[move]]
+
+    def rounds_by_move(self, contexts: Iterable[int]) -> Counter[int]:
+        """For a sum over types. Renaming the labels of a round does not change it, so mirrored columns count as one."""
+        first: dict[Any, int] = {}
+        rounds: Counter[int] = Counter()
+        for context, count in Counter(contexts).items():
+            move = self.move_of[context]
+            key = move_key(self.vectors[move], any_label_order=True) if self.cuts.merge_columns else move
+            rounds[first.setdefault(key, move)] += count
+        return rounds
 
     def groups(self, moves: np.ndarray) -> list[list[int]] | None:
         edges = len(moves) * self.labels

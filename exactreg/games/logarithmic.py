@@ -1,21 +1,21 @@
 """Games under log loss. A state holds each hypothesis's likelihood, and its value is a Shtarkov sum."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
-from flint import fmpz
+from flint import fmpq, fmpz
 
 from exactreg.engine.arithmetic.floating import Floats, Likelihoods
 from exactreg.engine.graphs.lattice import DEAD, LatticeGraph, OverBudget, Shape
 from exactreg.engine.graphs.ranked import CountGraph
-from exactreg.engine.graphs.symmetry import move_key
-from exactreg.engine.sums.likelihoods import count_types, sum_over_types
+from exactreg.engine.sums.likelihoods import Seen, sum_over_types
 from exactreg.engine.sums.series import best_binomial_sum
+from exactreg.engine.sums.types import count_types
+from exactreg.errors import TooLarge
 from exactreg.games.game import Bounds, Game, Outcome, Plan
 from exactreg.games.schedule import Design
 from exactreg.numbers.factors import coprime_base, exponents
@@ -29,6 +29,8 @@ from exactreg.resources import reserve
 # An edge that is looked up in a hash table costs about this many that are computed. The ratio is set higher, so that
 # little is lost when the lattice turns out to merge too few states.
 _LOOKUP_COST = 400
+# A strategy on a design reads the lattice, unless a sum over the types for each prediction is far quicker.
+_TYPES_PER_EDGE, _EDGES_PER_SUM, _FEW_EDGES = 300, 1000, 400_000
 _MANY_WEIGHTS = 200  # then products seldom coincide, and finding a coprime base is slow
 
 
@@ -125,23 +127,35 @@ class LogGame(Game):
     def outcome(self, bits: int | None) -> Outcome:
         if not (isinstance(self.schedule, Design) and self.cuts.types):
             return super().outcome(bits)
-        weights, _, scale = self._weights
-        rounds = self._rounds_by_move(self.schedule)
+        weights, rounds = self._weights[0], self.rounds_by_move(self.schedule.sequence)
         base_of = self.vectors[list(rounds), ..., 0].transpose(2, 0, 1)
         if bits is None and len(rounds) == 1 and self.labels == 2 and self.horizon > 500:
             total = best_binomial_sum([(weights[a], weights[b]) for a, b in base_of[:, 0]], self.horizon)
             return Outcome(self.unscaled((total, total), self.horizon))
         if plan := self._lattice_plan_within(count_types(list(rounds.values()), self.labels), []):
             return self.swept(plan.graph, plan.arithmetic(bits))
-        floats = Floats(weights, max(rounds.values()), self._exact_bits(max(scale, self.labels)), bits)
+        floats = self.floats_for_types(bits)
         return Outcome(self.unscaled(sum_over_types(floats, base_of, list(rounds.values())), self.horizon))
 
-    def _rounds_by_move(self, design: Design) -> Counter[int]:
-        """Renaming the labels of a round does not change the sum, so mirrored columns count as one."""
-        first: dict[Any, int] = {}
-        rounds: Counter[int] = Counter()
-        for context, count in Counter(design.sequence).items():
-            move = self.move_of[context]
-            key = move_key(self.vectors[move], any_label_order=True) if self.cuts.merge_columns else move
-            rounds[first.setdefault(key, move)] += count
-        return rounds
+    def strategy_plan(self) -> Plan | None:
+        if not (isinstance(self.schedule, Design) and self.cuts.types and self.horizon):
+            return super().strategy_plan()
+        types = count_types(list(self.rounds_by_move(self.schedule.sequence).values()), self.labels)
+        with suppress(OverBudget, TooLarge):
+            edges = self.horizon * (types // _TYPES_PER_EDGE + _EDGES_PER_SUM)
+            return self._lattice_plan([], dense=False, most_edges=max(_FEW_EDGES, edges))
+        return None
+
+    def floats_for_types(self, bits: int | None) -> Floats:
+        assert isinstance(self.schedule, Design)
+        highest = max(self.rounds_by_move(self.schedule.sequence).values())
+        return Floats(self._weights[0], highest, self._exact_bits(max(self._weights[2], self.labels)), bits)
+
+    def sums_after(self, t: int, counts: Sequence[Sequence[int]], floats: Floats) -> list[fmpq]:
+        """The design's sums after t rounds, up to a factor, for each of some counts[move * labels + label]."""
+        assert isinstance(self.schedule, Design)
+        rounds = self.rounds_by_move(x for x in self.schedule.sequence[t:] if not self.wasteful[self.move_of[x]])
+        by_hypothesis = self.vectors[..., 0].transpose(2, 0, 1)
+        played = by_hypothesis.reshape(len(by_hypothesis), -1)
+        later = floats, by_hypothesis[:, list(rounds)], list(rounds.values())
+        return [sum_over_types(*later, Seen(played, own))[0] for own in counts]

@@ -135,6 +135,18 @@ class Drawn:
         """Whether the contexts tell the learner nature's phase, so that backward induction is right for (9.1)."""
         return all(len(phases) == 1 for ahead in self._ahead for phases in ahead.values())
 
+    @cached_property
+    def round_of(self) -> list[int] | None:
+        """The round of each phase, if none comes in two."""
+        rounds, level = {0: 0}, {0}
+        while level and not self.endless:
+            t = rounds[min(level)] + 1
+            level = {after for phase in level for phases in self._ahead[phase].values() for after in phases}
+            if any(phase in rounds for phase in level):
+                return None
+            rounds |= dict.fromkeys(level, t)
+        return None if self.endless else [rounds.get(phase, 0) for phase in range(len(self.options))]
+
     def offers(self, phase: int) -> Sequence[int]:
         return list(self._ahead[phase])
 

@@ -10,9 +10,10 @@ from exactreg.errors import InvalidInput
 from exactreg.games.additive import AdditiveGame
 from exactreg.games.game import ALL_CUTS, Cuts, Game, Outcome
 from exactreg.games.logarithmic import LogGame
+from exactreg.games.optimal_learner import OptimalLearner
 from exactreg.games.parametric import ParametricGame
 from exactreg.games.schedule import Design, Drawn, Free, Schedule
-from exactreg.games.strategy import Strategy
+from exactreg.games.strategy import Position, Strategy
 from exactreg.numbers.precision import optional_digits
 from exactreg.numbers.result import Result
 from exactreg.numbers.value import Value
@@ -90,7 +91,7 @@ class Solution(Result):
 
         Where the value is an enclosure, the learner is optimal to as many digits.
         """
-        return self.strategy.learner()
+        return OptimalLearner(self.strategy, Position(0, 0, None))
 
     def adversary(self) -> Any:
         """An optimal adversary, as a networkx DiGraph in which equal states are merged.

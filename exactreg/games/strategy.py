@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from exactreg.engine.arithmetic.floating import Floats
 from exactreg.engine.graphs.layers import Place
 from exactreg.engine.replay import Replay, replay_bytes
 from exactreg.engine.sweep import Arithmetic
-from exactreg.errors import InvalidInput, brief
 from exactreg.games.game import Game, Plan
+from exactreg.games.logarithmic import LogGame
 from exactreg.numbers.reading import as_fraction
-from exactreg.problem.cells import Cell, cell_of
-from exactreg.problem.learner import Learner, read_label
 from exactreg.problem.losses import LOG, Round
 from exactreg.resources import checkpoint, reserve
 
@@ -30,34 +28,53 @@ class Position(NamedTuple):
 class Strategy:
     def __init__(self, game: Game, bits: int | None) -> None:
         self.game, self._bits = game.rounded_for(bits), bits
-        self.play = lru_cache(maxsize=4096)(self._play)
+        self.play, self._round = lru_cache(4096)(self._play), lru_cache(4096)(self._solve_round)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Strategy, (self.game, self._bits)
 
     @cached_property
-    def solved(self) -> tuple[Plan, Arithmetic, Replay]:
-        plan = self.game.plan(every_context=True)
+    def _solved(self) -> tuple[Plan, Arithmetic, Replay] | None:
+        if (plan := self.game.strategy_plan()) is None:
+            return None
         arithmetic = plan.arithmetic(self._bits)
         self.game.admit("a strategy for the game", plan.graph, arithmetic, replay_bytes)
         return plan, arithmetic, Replay(plan.graph, arithmetic)
 
     def _play(self, position: Position, context: int) -> tuple[Round, list[Position]]:
         """The solution of the round in which a context is shown, and the position after each label."""
-        (graph, vectors, _), arithmetic, layers = self.solved
         game, (t, phase, place) = self.game, position
-        following, positions = [], []
-        for label, vector in enumerate(vectors[game.move_of[game.schedule.column(phase, context)]]):
-            next_phase = game.schedule.following(phase, context, label)
-            reached, shift = graph.follow(t, place or graph.origin(), vector, next_phase)
-            following.append(
-                game.continuation(arithmetic.read(layers[t + 1][reached.state], game.horizon - t - 1), shift)
-            )
-            positions.append(Position(t + 1, next_phase, reached))
-        return game.loss.solve_round(following), positions
+        move = game.move_of[game.schedule.column(phase, context)]
+        phases = [game.schedule.following(phase, context, label) for label in range(game.labels)]
+        if self._solved is None:
+            solution, places = self._by_types(t, place, move)
+        else:
+            graph, vectors, _ = self._solved[0]
+            start = place or graph.origin()
+            places, shifts = zip(*(graph.follow(t, start, *edge) for edge in zip(vectors[move], phases)))
+            solution = self._round(t + 1, *((reached.state, *shift) for reached, shift in zip(places, shifts)))
+        return solution, [Position(t + 1, *following) for following in zip(phases, places)]
 
-    def learner(self) -> OptimalLearner:
-        return OptimalLearner(self, Position(0, 0, None))
+    def _solve_round(self, t: int, *edges: tuple[int, ...]) -> Round:
+        """From each label's state and shift. Many positions share them, where the graph has merged by symmetry."""
+        assert self._solved
+        game, (_, arithmetic, layers) = self.game, self._solved
+        values = ((arithmetic.read(layers[t][state], game.horizon - t), shift) for state, *shift in edges)
+        return game.loss.solve_round([game.continuation(*value) for value in values])
+
+    @cached_property
+    def _floats(self) -> Floats:
+        assert isinstance(self.game, LogGame)
+        return self.game.floats_for_types(self._bits)
+
+    def _by_types(self, t: int, place: Place | None, move: int) -> tuple[Round, Sequence[Place]]:
+        """A place is how often each move has had each label."""
+        game = self.game
+        assert isinstance(game, LogGame)
+        before = place.key if place else (0,) * (len(game.move_of) * game.labels)
+        cells = range(move * game.labels, (move + 1) * game.labels)
+        counts = [(*before[:cell], before[cell] + 1, *before[cell + 1 :]) for cell in cells]
+        return LOG.solve_round(game.sums_after(t + 1, counts, self._floats)), [Place(0, own) for own in counts]
 
     def best_rounds(self) -> Iterator[tuple[Position, int, Round, list[Position]]]:
         """Round by round, each position that the optimal adversary reaches, its context, and what `play` gives."""
@@ -100,32 +117,3 @@ class Strategy:
                 for node in nodes:
                     graph.add_edge(node, copies[wanted], label=label, probability=as_fraction(probability))
         return graph
-
-
-@dataclass(frozen=True)
-class OptimalLearner(Learner):
-    """Plays the rest of the game optimally after every history. Equal states give equal learners."""
-
-    strategy: Strategy
-    position: Position
-
-    def _round(self, context: Any) -> tuple[Round, list[Position]]:
-        game = self.strategy.game
-        column = game.source.position(context)
-        if self.position.round == game.horizon:
-            raise InvalidInput(f"this learner is for {game.horizon} rounds, and all have been played")
-        if not game.is_free and column not in (offers := game.schedule.offers(self.position.phase)):
-            expected = " or ".join(brief(game.source.contexts[x]) for x in offers)
-            raise InvalidInput(f"round {self.position.round + 1} has the context {expected}, not {brief(context)}")
-        return self.strategy.play(self.position, column)
-
-    def predict(self, context: Any) -> Cell:
-        """For a context, by name or position: the probability of label 1, or with more labels the whole law."""
-        return cell_of([as_fraction(p) for p in self._round(context)[0].prediction])
-
-    def after(self, context: Any, label: int) -> OptimalLearner:
-        """The learner that has also seen this round. This one does not change."""
-        return OptimalLearner(self.strategy, self._round(context)[1][read_label(label, self.strategy.game.labels)])
-
-    def __repr__(self) -> str:
-        return f"<optimal learner after {self.position.round} of {self.strategy.game.horizon} rounds>"

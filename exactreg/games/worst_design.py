@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
-from exactreg.engine.design_search import best_sequences, first_moves_bounded
+from exactreg.engine.design_search import best_rising_sequences, first_moves_bounded
+from exactreg.engine.order_search import best_ordered_sequences
 from exactreg.engine.sweep import memory_needed
 from exactreg.errors import InvalidInput
 from exactreg.games.game import Game
@@ -17,6 +18,8 @@ from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, optional_digits
 from exactreg.problem.losses import BrierLoss, read_loss
 from exactreg.problem.sequential_class import Hypotheses
 from exactreg.resources import checkpoint, reserve
+
+_SEARCH_BITS = 20  # one limb after the point; the designs that it cannot tell apart are then solved in full
 
 
 class WorstDesign(Solution):
@@ -69,9 +72,13 @@ def _candidates(game: Game, digits: int | None) -> Iterable[tuple[int, ...]]:
     if len(contexts) == 1 and game.is_rational:
         return [(contexts[0],) * game.horizon]
     graph, _, make_arithmetic = game.plan(every_context=False, dense=True)
-    arithmetic = make_arithmetic(bits if isinstance(game.loss, BrierLoss) or not game.is_rational else None)
+    arithmetic = make_arithmetic(
+        bits if not game.is_rational else _SEARCH_BITS if isinstance(game.loss, BrierLoss) else None
+    )
     ignores_order = game.loss.ignores_order(game.hypotheses)
-    copies = len(first_moves_bounded(len(contexts), ignores_order)) + len(contexts)
+    copies = len(contexts) + (
+        len(first_moves_bounded(len(contexts))) if ignores_order else 5 * len(contexts) // game.horizon + 1
+    )
     values = memory_needed(graph, arithmetic, game.horizon, keep=True) - graph.nbytes
     reserve(
         graph.nbytes + copies * values, f"the search over designs of {game.horizon} rounds", "try a shorter horizon"
@@ -81,5 +88,6 @@ def _candidates(game: Game, digits: int | None) -> Iterable[tuple[int, ...]]:
         bounds = arithmetic.read(row, game.horizon)
         return bounds if game.is_rational else game.unscaled(bounds, game.horizon)
 
-    sequences = best_sequences(graph, arithmetic, read, ignores_order, game.cuts.prune)
+    search = best_rising_sequences if ignores_order else best_ordered_sequences
+    sequences = search(graph, arithmetic, read, game.cuts.prune)
     return [tuple(contexts[move] for move in moves) for moves in sequences]

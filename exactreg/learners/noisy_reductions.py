@@ -92,13 +92,11 @@ def _class_of(hypotheses: FiniteClass, laws: Sequence[Sequence[Law]]) -> FiniteC
 
 
 def _nearest_in_l2(estimator: ExponentialWeights, x: int, laws: Sequence[Law]) -> int:
-    """The estimate lies between the two laws, so the heavier side is the nearer. Equal weights cancel exactly."""
-    lead: Counter[Any] = Counter()
-    first = cell_of(laws[0])
-    for cell, part in zip(estimator.standings.cells((), x), estimator.standing):
-        lead[part] += -1 if cell == first else 1
+    """The estimate lies between the two laws, so the heavier side is the nearer."""
     assert estimator.weights
-    return int(Value.sum(count * estimator.weights.of(part) for part, count in lead.items() if count) > 0)
+    cells = estimator.standings.cells((), x)
+    is_second = {key: cell != cell_of(laws[0]) for key, cell in {id(cell): cell for cell in cells}.items()}
+    return int(estimator.weights.vote((is_second[id(cell)] for cell in cells), estimator.standing) > 0)
 
 
 def _likeliest(estimator: ExponentialWeights, x: int, laws: Sequence[Law]) -> int:

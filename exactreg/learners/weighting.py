@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import repeat
@@ -51,7 +51,7 @@ class Weighting(NamedTuple):
 
     loss: LossFunction
     rate: Value | None  # None until the horizon is known
-    form: Literal["averaged", "randomized", "majority"] = "averaged"
+    form: Literal["averaged", "randomized", "majority", "leader"] = "averaged"
     prior: tuple[Fraction, ...] | None = None
     smoothing: Fraction = ZERO
     seed: int = 0
@@ -86,6 +86,19 @@ class Weights:
             return part if self.rate.fmpq == 1 else plain(Value(part) ** self.rate)
         gap = Value(self.standings.gap((), part))
         return plain(self._growth**-gap if self._growth.fmpq is not None else (-self.rate * gap).exp())
+
+    def vote(self, for_it: Iterable[bool], standing: Standing) -> int:
+        """The sign of the weight for something less the weight against it. Equal weights cancel exactly."""
+        lead: dict[Any, int] = {}
+        for agrees, part in zip(for_it, standing):
+            lead[part] = lead.get(part, 0) + (1 if agrees else -1)
+        votes = sorted((part, count) for part, count in lead.items() if count)
+        # The heaviest usually outweighs all the others, and then the small weights need not be computed.
+        if len(votes) > 1 and not self.standings.multiplies:
+            (first, margin), (second, _) = votes[:2]
+            if abs(margin) > len(standing) * self.of(second - first):
+                return 1 if margin > 0 else -1
+        return Value.sum(count * self.of(part) for part, count in votes).sign()
 
     def law(
         self, cells: Sequence[Cell], standing: Standing, prior: Sequence[Fraction] | None = None

@@ -15,6 +15,7 @@ from exactreg.learners.weighting import Weighting, Weights
 from exactreg.numbers.reading import read_count, read_number
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import Cell, mean, read_probability, smoothed
+from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label
 from exactreg.problem.losses import ABSOLUTE, LOG, read_loss
 from exactreg.problem.sequential_class import Hypotheses, remembered, require_playable
@@ -40,7 +41,10 @@ class ExponentialWeights(Learner):
         return self.weights.law(cells, self.standing, self.weighting.prior)
 
     def predict(self, context: Any) -> Cell:
-        average = mean(self._weighted(self._cells(context)))
+        cells = self._cells(context)
+        if self.weighting.form == "majority" and self.weights and isinstance(self.hypotheses, FiniteClass):
+            return Fraction(self.weights.vote(map(bool, cells), self.standing) >= 0)
+        average = mean(self._weighted(cells))
         return Fraction(2 * average >= 1) if self.weighting.form == "majority" else average
 
     def law(self, context: Any) -> tuple[tuple[Cell, Any], ...]:

@@ -1,7 +1,9 @@
-"""Products of integers as vectors of exponents, found without factoring."""
+"""Products of integers as vectors of exponents."""
 
 from collections.abc import Iterable, Sequence
 from math import gcd
+
+from flint import fmpz
 
 
 def coprime_base(numbers: Iterable[int]) -> list[int]:
@@ -35,3 +37,11 @@ def _divide_out(number: int, factor: int) -> tuple[int, int]:
         return 0, number
     squares, rest = _divide_out(number // factor, factor * factor)
     return (2 * squares + 1, rest) if rest % factor else (2 * squares + 2, rest // factor)
+
+
+def factored(numbers: Sequence[int]) -> list[list[tuple[int, int]]]:
+    """Each positive number as powers of pairwise coprime ones. Many short numbers are quicker to split into primes."""
+    if len(numbers) > 50 and max(numbers) < 2**64:
+        return [[(int(prime), power) for prime, power in fmpz(number).factor()] for number in numbers]
+    base = coprime_base(numbers)
+    return [[pair for pair in zip(base, exponents(number, base)) if pair[1]] for number in numbers]

@@ -1,6 +1,5 @@
 """Users' numbers, read as the fractions that they mean."""
 
-import math
 import numbers
 import re
 from decimal import Decimal
@@ -23,6 +22,9 @@ class FileText(str):
     """A number as a program saved it, perhaps from a float."""
 
 
+_SAVED = (FileText, float, np.floating)
+
+
 def looks_like_number(text: str) -> bool:
     text = _plain(text)
     return text in _TRUTH or _NUMBER.fullmatch(text) is not None
@@ -34,14 +36,16 @@ def read_number(number: Any, what: str = "the number") -> Fraction:
     A decimal means what it prints as. But a float, or a decimal in a file, that has 15 digits or more and lies within
     a relative 10^-14 of a fraction with denominator at most 1000 means that fraction.
     """
+    if isinstance(number, _SAVED):
+        return _read_text(str(number), what)
     if isinstance(number, Fraction):
         return number
     if isinstance(number, int | np.integer | np.bool_):
         return Fraction(int(number))
     if isinstance(number, numbers.Rational | fmpq):
         return as_fraction(number)
-    if isinstance(number, str | float | np.floating | Decimal):
-        return _read_text(str(number), what, snap=isinstance(number, FileText | float | np.floating))
+    if isinstance(number, str | Decimal):
+        return _read_text(str(number), what, snap=False)
     if getattr(number, "is_Float", False) or type(number).__name__ == "mpf":
         return _read_text(str(number), what)
     if isinstance(rational := getattr(number, "rational", None), Fraction):
@@ -102,9 +106,9 @@ def _read_decimal(text: str, what: str, snap: bool, places: int = 0) -> Fraction
 
 def _may_be_simple(number: float) -> bool:
     """Most long decimals are nowhere near a simple fraction, which the convergents of a float show quickly."""
-    rest, before, denominator = number, 0, 1
+    rest, before, denominator, tolerance = number, 0, 1, 1e-9 * max(1, number)
     while denominator <= 1000:
-        if abs(math.remainder(denominator * number, 1)) < 1e-9 * max(1, number):
+        if not tolerance <= denominator * number % 1 <= 1 - tolerance:
             return True
         rest = 1 / (rest % 1 or 1e-9)
         before, denominator = denominator, int(rest) * denominator + before

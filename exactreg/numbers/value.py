@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
@@ -17,6 +18,8 @@ from exactreg.numbers import printing
 from exactreg.numbers.precision import DEFAULT_DIGITS, MAX_EXACT_BITS, bits_for, ends, read_digits
 from exactreg.numbers.reading import as_fmpq, as_fraction, read_number
 
+_LONGEST_SUM = 32
+_QUICK_BITS = 128  # of the first look at a value, which settles most questions
 _SPARE_BITS = 2**14  # how far the precision rises beyond what the numbers' own size explains
 
 # Each operation on balls; its name is also its name in sympy.
@@ -65,7 +68,7 @@ class Value:
     True
     """
 
-    __slots__ = ("_arguments", "_cached", "_is_exact", "_operation", "_size")
+    __slots__ = ("_arguments", "_cached", "_is_exact", "_leaves", "_operation", "_size")
     __array_priority__ = _op_priority = 100  # numpy and sympy leave mixed arithmetic to this class
 
     # The operation is "rational", "between", a key of _ON_BALLS, or a function that returns a ball.
@@ -73,13 +76,16 @@ class Value:
     _arguments: tuple[Any, ...]
     _is_exact: bool
     _size: int
+    _leaves: int
     _cached: tuple[int, arb] | None
 
     def __new__(cls, number: Any = 0) -> Value:
         if isinstance(number, Value):
             return number
-        if isinstance(number, int | fmpz | fmpq):
+        if isinstance(number, (int, fmpq, fmpz)):
             return _node("rational", fmpq(number))
+        if type(number) is Fraction:
+            return _node("rational", as_fmpq(number))
         if isinstance(number, float) and number == math.inf:
             return INFINITY
         if hasattr(number, "free_symbols"):
@@ -159,8 +165,11 @@ class Value:
     def ball(self, bits: int) -> arb:
         """A flint ball that holds the value, computed with so many bits."""
         if self._cached is None or self._cached[0] < bits:
-            with ctx.workprec(bits):
+            if ctx.prec == bits:  # as within a tree, where switching would cost more than most nodes
                 self._cached = bits, self._enclose(bits)
+            else:
+                with ctx.workprec(bits):
+                    self._cached = bits, self._enclose(bits)
         return self._cached[1]
 
     def _enclose(self, bits: int) -> arb:
@@ -170,7 +179,7 @@ class Value:
             return arb(self._arguments[0]).union(arb(self._arguments[1]))
         if callable(self._operation):
             return self._operation(*self._arguments)
-        return _ON_BALLS[self._operation](*(argument.ball(bits) for argument in self._arguments))
+        return _ON_BALLS[self._operation](*[argument.ball(bits) for argument in self._arguments])
 
     def _ever_tighter(self, bits: int) -> Iterator[tuple[Any, Any]]:
         """Enclosures at rising precision, for as long as that can help."""
@@ -283,6 +292,8 @@ class Value:
     def __float__(self) -> float:
         if self.is_infinite:
             return math.inf
+        if (ball := self.ball(_QUICK_BITS)).rel_accuracy_bits() > 100 and 1e-300 < abs(quick := float(ball)) < 1e300:
+            return quick
         try:
             low, high = self.bounds(20)
             numerator = low.numerator * high.denominator + high.numerator * low.denominator
@@ -334,7 +345,9 @@ class Value:
         def known(low: Any, high: Any) -> int | None:
             return 1 if low > 0 else -1 if high < 0 else 0 if low == high else None
 
-        return 1 if self.is_infinite else self._settle(64, known, "the sign")
+        if (ball := self.ball(_QUICK_BITS)) > 0 or self.is_infinite:
+            return 1
+        return -1 if ball < 0 else self._settle(_QUICK_BITS, known, "the sign")
 
     def compare(self, other: Value) -> int:
         """-1, 0 or 1 as this value is below, equal to or above the other."""
@@ -345,7 +358,8 @@ class Value:
             return self.is_infinite - other.is_infinite
         if self._operation == other._operation and self._operation in ("log", "exp"):
             return self._arguments[0].compare(other._arguments[0])
-        return (self - other).sign()
+        first, second = self.ball(_QUICK_BITS), other.ball(_QUICK_BITS)
+        return -1 if first < second else 1 if first > second else (self - other).sign()
 
     def at_most(self, other: Value) -> bool:
         """Whether self <= other, which an enclosure that ends exactly at the other value also proves."""
@@ -425,7 +439,7 @@ class Value:
                 return Value(root**power.p)
         return _node("Pow", self, exponent)
 
-    __add__ = __radd__ = _binary(lambda self, other: Value.sum((self, other)))
+    __add__ = __radd__ = _binary(lambda self, other: _sum_of_two(self, other))
     __sub__ = _binary(lambda self, other: Value(0) if self is other and not self.is_infinite else self + -other)
     __rsub__ = _binary(lambda self, other: other - self)
     __mul__ = __rmul__ = _binary(_times)
@@ -483,14 +497,32 @@ class Value:
 
 def _node(operation: Any, *arguments: Any) -> Value:
     value = object.__new__(Value)
-    value._operation, value._arguments, value._cached = operation, arguments, None
+    value._operation, value._arguments, value._cached, value._leaves = operation, arguments, None, 1
     if operation in ("rational", "between"):
         value._is_exact, value._size = operation == "rational", arguments[-1].height_bits()
-    else:
-        parts = [argument for argument in arguments if isinstance(argument, Value)]
-        value._is_exact = not callable(operation) and all(part._is_exact for part in parts)
-        value._size = max((part._size for part in parts), default=0)
+        return value
+    value._is_exact, value._size = not callable(operation), 0
+    for part in arguments:
+        if isinstance(part, Value):
+            value._is_exact &= part._is_exact
+            value._leaves += part._leaves
+            if part._size > value._size:
+                value._size = part._size
     return value
+
+
+def _sum_of_two(first: Value, second: Value) -> Value:
+    """A long sum is kept as a shallow tree of short ones, so that adding a term does not copy all the others."""
+    total = Value.sum((first, second))
+    if total._operation != "Add" or len(total._arguments) <= _LONGEST_SUM:
+        return total
+    by_size: dict[int, list[Value]] = {}
+    for term in total._arguments:  # the one rational term stays on top, where the next is added to it
+        by_size.setdefault(term._leaves.bit_length() // 3 if term.fmpq is None else -1, []).append(term)
+    *others, most = sorted(by_size.values(), key=len)
+    return (
+        _node("Add", _node("Add", *most), *chain(*others)) if others else _node("Add", _node("Add", *most[1:]), most[0])
+    )
 
 
 def _pair(rational: fmpq) -> tuple[int, int]:

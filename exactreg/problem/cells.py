@@ -18,12 +18,13 @@ ZERO, ONE = Fraction(0), Fraction(1)
 
 
 def is_list(thing: Any) -> bool:
-    return isinstance(thing, list | tuple | range) or (isinstance(thing, np.ndarray) and thing.ndim > 0)
+    return isinstance(thing, (list, tuple, range)) or (isinstance(thing, np.ndarray) and thing.ndim > 0)
 
 
 def read_probability(number: Any, what: str) -> Fraction:
     value = read_number(number, what)
-    if not 0 <= value.numerator <= value.denominator:
+    numerator, denominator = value.as_integer_ratio()
+    if not 0 <= numerator <= denominator:
         raise InvalidInput(f"{what} is {brief(number)}, which is outside [0, 1]")
     return value
 

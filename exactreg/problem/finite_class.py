@@ -257,13 +257,13 @@ def _in_order(cells: Sequence[Cell], codes: np.ndarray) -> tuple[tuple[Cell, ...
     else:
         rational = all(map(is_rational, cells))
         if labels == 2 and rational:  # a float orders two fractions rightly or ties, and is far quicker to compare
-            used.sort(key=lambda code: (cells[code].numerator / cells[code].denominator, cells[code]))
+            keys: Any = [(cell.numerator / cell.denominator, cell) for cell in cells]
         else:
-            comparable = rational or any(map(is_irrational, cells))
-            used.sort(key=cells.__getitem__ if comparable else lambda code: str(cells[code]))
+            keys = cells if rational or any(map(is_irrational, cells)) else list(map(str, cells))
+        used.sort(key=keys.__getitem__)
         palette, ranks = [], []
-        for code in used:
-            if not palette or cells[code] != palette[-1]:
+        for place, code in enumerate(used):
+            if not place or keys[code] != keys[used[place - 1]]:
                 palette.append(cells[code])
             ranks.append(len(palette) - 1)
     recode = np.zeros(len(present), np.min_scalar_type(len(palette) - 1))

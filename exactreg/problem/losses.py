@@ -30,6 +30,10 @@ class LossFunction(ABC):
     def solve_round(self, following: Sequence[Any]) -> Round:
         """One round, given for each label the value of what follows it."""
 
+    def round_value(self, following: Sequence[Any]) -> Any:
+        """The same without the strategies, which cost more than the value."""
+        return self.solve_round(following).value
+
     def least_risk(self, law: Sequence[Fraction]) -> Fraction:
         """The least expected loss of a prediction when the label has this law; not for log loss."""
         return 1 - max(law)
@@ -58,13 +62,13 @@ class LossFunction(ABC):
         return hash(self.name)
 
 
-def _support(following: Sequence[Any], reach: int) -> list[int]:
-    """The most labels, from the highest value down, whose leads over the last add up to at most `reach`."""
+def _support(following: Sequence[Any], reach: int) -> tuple[list[int], Any]:
+    """The most labels, from the highest down, whose leads over the last add up to at most `reach`; and their sum."""
     order = sorted(range(len(following)), key=following.__getitem__, reverse=True)
     size, total = 1, following[order[0]]
     while size < len(order) and total - size * following[order[size]] <= reach:
         size, total = size + 1, total + following[order[size]]
-    return order[:size]
+    return order[:size], total
 
 
 def _point_mass(label: int, labels: int) -> list[Any]:
@@ -81,9 +85,12 @@ class LogLoss(LossFunction):
         return (1 / probability).log() if probability else INFINITY
 
     def solve_round(self, following: Sequence[Any]) -> Round:
-        total = sum(following)
+        total = self.round_value(following)
         law = [part / total if total else fmpq(1, len(following)) for part in following]
         return Round(total, law, law)
+
+    def round_value(self, following: Sequence[Any]) -> Any:
+        return sum(following)
 
     def ignores_order(self, hypotheses: Any) -> bool:
         return True
@@ -97,9 +104,12 @@ class AbsoluteLoss(LossFunction):
     def __call__(self, prediction: Cell, label: int) -> Any:
         return 1 - law_of(prediction)[label]
 
+    def round_value(self, following: Sequence[Any]) -> Any:
+        support, total = _support(following, 1)
+        return 1 + (total - 1) / len(support)
+
     def solve_round(self, following: Sequence[Any]) -> Round:
-        support = _support(following, 1)
-        value = 1 + (sum(following[y] for y in support) - 1) / len(support)
+        support, value = _support(following, 1)[0], self.round_value(following)
         prediction = [max(1 + part - value, fmpq()) for part in following]
         return Round(value, prediction, [fmpq(y in support, len(support)) for y in range(len(following))])
 
@@ -117,8 +127,8 @@ class BrierLoss(LossFunction):
         return 1 - 2 * law[label] + sum(p * p for p in law)
 
     def solve_round(self, following: Sequence[Any]) -> Round:
-        support = _support(following, 2)
-        level = (sum(following[y] for y in support) - 2) / len(support)
+        support, total = _support(following, 2)
+        level = (total - 2) / len(support)
         law = [(part - level) / 2 if y in support else fmpq() for y, part in enumerate(following)]
         return Round(1 + level + sum(q**2 for q in law), law, law)
 

@@ -1,6 +1,7 @@
 """Experts with memory."""
 
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from typing import Any
 
 from exactreg.errors import InvalidInput, brief
@@ -43,6 +44,8 @@ class SequentialClass(HasContexts):
 
     def _predict(self, expert: int, shown: tuple[Context, ...]) -> Cell:
         prediction = self.functions[expert](shown)
+        if type(prediction) is Fraction and 0 <= prediction.numerator <= prediction.denominator:
+            return prediction
         try:
             return read_real_cell(prediction, "it")
         except InvalidInput as error:

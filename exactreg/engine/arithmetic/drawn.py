@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -51,7 +54,9 @@ class Averaged(Arithmetic):
                 out[s, 0] = self._mean(self._chances.laws[phase], values[offsets[s] : offsets[s + 1], 0].tolist())
         else:
             work, chances = np.empty((2, out.shape[1] + 1), np.int64), self._chances
-            kernels.best_means(values, offsets, block.phases, *chances.tables, chances.denominator, work, out)
+            kernels.best_means(
+                values, offsets, block.phases, *chances.tables, chances.denominator_at(block.round), work, out
+            )
 
     def read(self, row: np.ndarray, left: int) -> tuple[Any, Any]:
         low, high = self._inner.read(row, left)
@@ -67,22 +72,25 @@ class MeanOfMeans(Arithmetic):
 
     def __init__(self, chances: Chances, scale: int, horizon: int, bits: int | None) -> None:
         """Losses count in 1 / scale. `bits` after the point are enough; None asks for all."""
-        self._chances, self._scale, self._growth = chances, scale, 2 * chances.denominator
+        self._chances, self._scale, self._horizon = chances, scale, horizon
         self._whole = (scale * (horizon + 2)).bit_length() + 1
-        self._round_bits = (self._growth - 1).bit_length()
+        self._growths = [2 * chances.denominator_at(t) for t in reversed(range(horizon))]
+        self._exact_bits = np.cumsum([0, *np.log2(self._growths)]) * (1 + 1e-9) + 1
         point = None if bits is None else bits + horizon.bit_length()
-        self._point = point if point is not None and point < horizon * self._round_bits else None
+        self._point = point if point is not None and point < self._exact_bits[-1] else None
         self._unit_row = lru_cache(maxsize=2)(lambda left: fixed_rows([self._unit(left)], self.width(left)))
 
     @staticmethod
     def applies(chances: Chances, scale: int) -> bool:
-        return chances.denominator < MAX_DENOMINATOR and chances.denominator * scale < 2**58
+        return chances.longest < MAX_DENOMINATOR and chances.longest * scale < 2**58
 
     def _unit(self, left: int) -> int:
-        return self._growth**left if self._point is None else 1 << self._point
+        return (
+            math.prod(starmap(pow, Counter(self._growths[:left]).items())) if self._point is None else 1 << self._point
+        )
 
     def width(self, left: int) -> int:
-        return limbs_for(self._whole + (left * self._round_bits if self._point is None else self._point))
+        return limbs_for(self._whole + (int(self._exact_bits[left]) if self._point is None else self._point))
 
     def edge_cost(self, width: int) -> float:
         return self._chances.most_options * (3 + width)
@@ -91,9 +99,10 @@ class MeanOfMeans(Arithmetic):
         out[:] = 0
 
     def back_up(self, after: np.ndarray, block: Any, out: np.ndarray) -> None:
+        later = self._horizon - block.round - 1
         kernels.best_means_of_two(
-            after, *block, block.phases, *self._chances.tables, self._scale, self._unit_row(block.left - 1),
-            1 if self._point is None else self._growth, np.empty((2, out.shape[1] + 1), np.int64), out,
+            after, *block, block.phases, *self._chances.tables, self._scale, self._unit_row(later),
+            1 if self._point is None else self._growths[later], np.empty((2, out.shape[1] + 1), np.int64), out,
         )  # fmt: skip
 
     def read(self, row: np.ndarray, left: int) -> tuple[fmpq, fmpq]:

@@ -112,6 +112,15 @@ def max_of_rounds(
             if rule == ZERO_ONE:
                 if less(work, value, work, order[0]):
                     copy(work, value, work, order[0])
+            elif rule == BRIER and labels == 2:  # the same as below: the higher value + max(0, 2 - gap)^2 / 8
+                copy(work, gap, work, order[1])
+                add(work, gap, work, order[0], -1)
+                add(work, gap, unit, 0, 2)
+                clear(work, value)
+                if work[gap, 0] >= 0:
+                    add_square(work, value, gap)
+                    divide(work, value, 8)
+                add(work, value, work, order[0], 1)
             else:
                 clear(work, gaps)
                 clear(work, squares)
@@ -151,3 +160,18 @@ def least_losses(coordinates: ndarray, basis: ndarray, work: ndarray, out: ndarr
                 add(work, 0, basis, p, -coordinates[s, h, p])
             if h == 0 or less(out, s, work, 0):
                 copy(out, s, work, 0)
+
+
+@lean_kernel
+def weighted_best_sums(left: ndarray, right: ndarray, weights: ndarray, best: ndarray, out: ndarray) -> None:
+    """out[i] = the sum over j of weights[j] * the largest left[i, h] + right[h, j], none of which is negative."""
+    for i in range(len(left)):
+        for j in range(len(best)):
+            best[j] = 0
+        for h in range(len(right)):
+            own = left[i, h]
+            for j in range(len(best)):
+                best[j] = max(best[j], own + right[h, j])
+        clear(out, i)
+        for j in range(len(best)):
+            add(out, i, weights, j, best[j])

@@ -43,11 +43,10 @@ class Floats:
 
     def rows(self, numbers: Sequence[tuple[int, int]]) -> np.ndarray:
         """Rows for numbers given as (mantissa, exponent in limbs)."""
-        rows = []
-        for number in numbers:
-            mantissa, exponent = self.trim(*number)
-            rows.append([exponent, -(-mantissa.bit_length() // BITS), *split(mantissa, self.limbs)])
-        return np.array(rows, np.int64)
+        trimmed, rows = [self.trim(*number) for number in numbers], self.empty(len(numbers))
+        rows[:, :2] = [(exponent, -(-mantissa.bit_length() // BITS)) for mantissa, exponent in trimmed]
+        rows[:, 2:] = split([mantissa for mantissa, _ in trimmed], self.limbs)
+        return rows
 
     @cached_property
     def powers(self) -> np.ndarray:

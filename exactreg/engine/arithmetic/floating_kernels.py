@@ -159,6 +159,13 @@ def max_of_sums(
 
 
 @lean_kernel
+def outer_products(first: ndarray, second: ndarray, limbs: ndarray, out: ndarray) -> None:
+    for i in range(len(first)):
+        for j in range(len(second)):
+            _multiply(out, i * len(second) + j, first, i, second, j, limbs)
+
+
+@lean_kernel
 def weighted_products(
     ways: ndarray, counts: ndarray, base_of: ndarray, powers: ndarray, bases: int, limbs: ndarray, out: ndarray
 ) -> None:

@@ -16,12 +16,18 @@ def limbs_for(bits: int) -> int:
     return max(1, -(-bits // BITS))
 
 
-def split(number: int, width: int) -> list[int]:
-    """The limbs of an integer, lowest first; the last takes all that is left, with the sign."""
-    if width > 8 and number:
-        half = width // 2
-        return split(number & ((1 << BITS * half) - 1), half) + split(number >> BITS * half, width - half)
-    return [(number >> BITS * place) & MASK for place in range(width - 1)] + [number >> BITS * (width - 1)]
+def split(numbers: Sequence[int], width: int) -> np.ndarray:
+    """A row of limbs for each integer, lowest first; the last takes all that is left, with the sign."""
+    top = BITS * (width - 1)
+    if len(numbers) * width < 40:
+        return np.array([[n >> shift & MASK for shift in range(0, top, BITS)] + [n >> top] for n in numbers], np.int64)
+    length, rows = top // 8 + 16, np.empty((len(numbers), width), np.int64)
+    content = b"".join([number.to_bytes(length, "little", signed=True) for number in numbers])
+    for odd in (0, 1):  # two limbs fill 15 bytes, and the second starts in the middle of one
+        words = np.ndarray(rows[:, odd::2].shape, "<i8", content, 7 * odd, (length, 15))
+        rows[:, odd::2] = words >> 4 * odd & MASK
+    rows[:, -1] = [number >> top for number in numbers]
+    return rows
 
 
 def join(limbs: Sequence[int]) -> int:
@@ -37,7 +43,7 @@ def join(limbs: Sequence[int]) -> int:
 
 def fixed_rows(numbers: Sequence[int], width: int) -> np.ndarray:
     """Fixed-point rows: the highest limb first."""
-    return np.array([split(number, width)[::-1] for number in numbers], np.int64)
+    return np.ascontiguousarray(split(numbers, width)[:, ::-1])
 
 
 @intrinsic

@@ -1,9 +1,8 @@
 """Sums, over the types of a design, of likelihoods that are the maxima of concave programmes."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from flint import arb, ctx
 from exactreg.engine.convex.concave import Link, Programme
 from exactreg.engine.convex.float_balls import ARBS, DOUBLES, Doubles, exp
 from exactreg.engine.convex.regions import Region
+from exactreg.engine.sums.types import types_of
 from exactreg.errors import TooLarge, Undecided
 from exactreg.numbers.precision import bits_for
 from exactreg.resources import checkpoint, reserve
@@ -29,22 +29,12 @@ class Block(NamedTuple):
     ways: list[int]
 
 
-def compositions(total: int, parts: int) -> Iterator[tuple[int, ...]]:
-    for bars in combinations(range(total + parts - 1), parts - 1):
-        yield tuple(right - left - 1 for left, right in pairwise((-1, *bars, total + parts - 1)))
-
-
 def block_of(cells: Sequence[int], rounds: int) -> Block:
     """The types of a context that comes so often, and whose labels are these cells."""
     types = math.comb(rounds + len(cells) - 1, rounds)
     reserve(types * (200 + 16 * len(cells) + rounds // 3), "listing the types of a context", _ADVICE)
-    counts = list(compositions(rounds, len(cells)))
-    ways: list[int] = []
-    for row in counts:
-        if len(ways) % 64 == 63:
-            checkpoint("listing the types", len(ways), types)
-        ways.append(math.prod(math.comb(sum(row[: place + 1]), count) for place, count in enumerate(row)))
-    return Block(list(cells), np.array(counts, np.int64).reshape(types, len(cells)), ways)
+    counts, ways, _ = zip(*sorted(types_of(rounds, len(cells))))
+    return Block(list(cells), np.array(counts, np.int64).reshape(types, len(cells)), list(ways))
 
 
 def merged(blocks: Sequence[Block], statistic: Sequence[int]) -> Block:

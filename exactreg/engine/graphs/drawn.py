@@ -19,24 +19,30 @@ from exactreg.engine.graphs.ranked_kernels import tie_patterns
 class Chances:
     """laws[phase][option][offer]: nature picks an option, and the move is drawn from it."""
 
-    def __init__(self, laws: Sequence[Sequence[Sequence[fmpq]]]) -> None:
-        self.laws = laws
-        self.denominator = lcm(*{int(mass.q) for options in laws for law in options for mass in law})
-        self.most_options = max(map(len, laws))
+    def __init__(self, laws: Sequence[Sequence[Sequence[fmpq]]], round_of: Sequence[int] | None = None) -> None:
+        """If each phase belongs to one round, as `round_of` says, then each round has a denominator of its own."""
+        self.laws, self.most_options, self._round_of = laws, max(map(len, laws)), round_of or [0] * len(laws)
+        self._denominators = [1] * (max(self._round_of) + 1)
+        for t, options in zip(self._round_of, laws):
+            self._denominators[t] = lcm(self._denominators[t], *(int(mass.q) for law in options for mass in law))
+        self.denominator, self.longest = lcm(*set(self._denominators)), max(self._denominators)
+
+    def denominator_at(self, t: int) -> int:
+        return self._denominators[min(t, len(self._denominators) - 1)]
 
     @cached_property
     def tables(self) -> tuple[np.ndarray, np.ndarray]:
-        """The first option of each phase, and weights[option, offer] over the denominator."""
-        laws = [law for options in self.laws for law in options]
-        weights = np.zeros((len(laws), max(map(len, laws))), np.int64)
-        for row, law in zip(weights, laws):
-            row[: len(law)] = [int(mass * self.denominator) for mass in law]
+        """The first option of each phase, and weights[option, offer] over the denominator of its round."""
+        laws = [(law, self._denominators[t]) for t, options in zip(self._round_of, self.laws) for law in options]
+        weights = np.zeros((len(laws), max(len(law) for law, _ in laws)), np.int64)
+        for row, (law, denominator) in zip(weights, laws):
+            row[: len(law)] = [int(mass * denominator) for mass in law]
         return np.cumsum([0, *map(len, self.laws)]), weights
 
 
 class DrawnBlock(Block):
     phases: np.ndarray
-    left: int  # rounds, with this one
+    round: int
 
 
 class DrawnGraph(LatticeGraph):
@@ -44,7 +50,7 @@ class DrawnGraph(LatticeGraph):
 
     def block(self, t: int, start: int, stop: int) -> DrawnBlock:
         block = DrawnBlock(*super().block(t, start, stop))
-        block.phases, block.left = self.phases(t, start, stop), self.horizon - t
+        block.phases, block.round = self.phases(t, start, stop), t
         return block
 
 
@@ -55,7 +61,7 @@ class DrawnExpertGraph(ExpertGraph):
 
     def block(self, t: int, start: int, stop: int) -> DrawnBlock:
         block = DrawnBlock(*super().block(t, start, stop))
-        block.phases, block.left = np.empty(stop - start, np.int64), self.horizon - t
+        block.phases, block.round = np.empty(stop - start, np.int64), t
         tie_patterns(self._terms, start, block.phases, np.empty(self._length, np.int64))
         return block
 

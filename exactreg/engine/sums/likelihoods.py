@@ -1,8 +1,7 @@
-"""Sums over all label sequences of a design, taken over types: how often each context got each label."""
+"""Shtarkov sums of a design, over its types."""
 
-import math
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpz
@@ -10,42 +9,38 @@ from flint import fmpq, fmpz
 from exactreg.engine.arithmetic import floating_kernels as kernels
 from exactreg.engine.arithmetic.floating import Floats
 from exactreg.engine.slices import batches, share
+from exactreg.engine.sums.types import count_types, halves, types_of
 from exactreg.resources import checkpoint, reserve
 
 _ADVICE = "try digits=, or fewer distinct contexts"
 
 
-def count_types(rounds: Sequence[int], labels: int) -> int:
-    return math.prod(math.comb(n + labels - 1, n) for n in rounds)
+class Seen(NamedTuple):
+    """Rounds that have been played: base_of[hypothesis, j] has come counts[j] times."""
+
+    base_of: np.ndarray
+    counts: Sequence[int]
 
 
-def _types(
-    floats: Floats, rounds: int, labels: int, ways: int = 1, exponent: int = 0
-) -> Iterator[tuple[list[int], int, int]]:
-    """The types of one context, each with its number of sequences as a mantissa and an exponent in limbs."""
-    if labels == 1:
-        yield [rounds], ways, exponent
-        return
-    # Only the rising half of the binomials is computed: after a trim, the small ones at the end would be far off.
-    for count in range(rounds // 2 + 1):
-        if count % 1024 == 1023:
-            checkpoint("listing the types")
-        for first in {count, rounds - count}:
-            for counts, mantissa, power in _types(floats, rounds - first, labels - 1, ways, exponent):
-                yield [first, *counts], mantissa, power
-        ways, exponent = floats.trim(ways * (rounds - count) // (count + 1), exponent)
-
-
-def _half_table(floats: Floats, base_of: np.ndarray, rounds: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+def _half_table(
+    floats: Floats, base_of: np.ndarray, rounds: Sequence[int], seen: Seen | None
+) -> tuple[np.ndarray, np.ndarray]:
     """For each joint type of some contexts and each hypothesis: the probability of the type, and its log-likelihood."""
     hypotheses, _, labels = base_of.shape
-    base_of = np.ascontiguousarray(base_of.reshape(hypotheses, -1), np.int64)
-    joint = [list(zip(*parts)) or [(), (), ()] for parts in product(*(list(_types(floats, n, labels)) for n in rounds))]
-    counts = np.array([parts[0] for parts in joint], np.int64).reshape(len(joint), base_of.shape[1])
-    ways = floats.rows([(math.prod(parts[1]), sum(parts[2])) for parts in joint])
-    table, powers = floats.empty(len(joint) * hypotheses), floats.powers
-    for first, last in batches(len(joint), hypotheses * (10 * len(rounds) * labels + floats.limbs**2)):
-        checkpoint("weighing the types", first, len(joint))
+    base_of = np.hstack([*([seen.base_of] if seen else []), base_of.reshape(hypotheses, len(rounds) * labels)]).astype(
+        np.int64, "C"
+    )
+    counts, ways = np.array([seen.counts if seen else ()], np.int64), floats.rows([(1, 0)])
+    for n in rounds:
+        own, mantissas, exponents = zip(*types_of(n, labels, floats.trim))
+        counts = np.hstack([counts.repeat(len(own), axis=0), np.tile(own, (len(counts), 1))])
+        before, factors, ways = ways, floats.rows(list(zip(mantissas, exponents))), floats.empty(len(counts))
+        for first, last in batches(len(before), len(own) * (20 + floats.limbs**2)):
+            checkpoint("listing the types", first, len(before))
+            kernels.outer_products(before[first:last], factors, floats.scratch(), ways[first * len(own) :])
+    table, powers = floats.empty(len(counts) * hypotheses), floats.powers
+    for first, last in batches(len(counts), hypotheses * (10 * base_of.shape[1] + 10 + floats.limbs**2)):
+        checkpoint("weighing the types", first, len(counts))
         kernels.weighted_products(
             ways[first:last], counts[first:last], base_of, powers, len(floats.bases), floats.scratch(),
             table[first * hypotheses :],
@@ -53,32 +48,26 @@ def _half_table(floats: Floats, base_of: np.ndarray, rounds: Sequence[int]) -> t
     return table, np.einsum("sj,hj->sh", counts.astype(float), floats.logs[base_of])
 
 
-def _halves(rounds: Sequence[int], labels: int) -> tuple[list[int], list[int]]:
-    """Two sets of contexts with about equally many joint types, the larger first."""
-    halves: tuple[list[int], list[int]] = [], []
-    sizes = [1, 1]
-    for context in sorted(range(len(rounds)), key=rounds.__getitem__, reverse=True):
-        side = sizes[1] < sizes[0]
-        halves[side].append(context)
-        sizes[side] *= count_types([rounds[context]], labels)
-    return halves if sizes[0] >= sizes[1] else (halves[1], halves[0])
-
-
-def table_bytes(floats: Floats, hypotheses: int, rounds: Sequence[int], labels: int) -> int:
-    types = sum(count_types([rounds[x] for x in half], labels) for half in _halves(rounds, labels))
-    return types * (8 * (hypotheses + 2) * (floats.limbs + 4) + 16 * labels * len(rounds) + 600)
-
-
-def sum_over_types(floats: Floats, base_of: np.ndarray, rounds: Sequence[int]) -> tuple[fmpq, fmpq]:
-    """Bounds on the sum of the best likelihoods, where context x comes rounds[x] times.
+def sum_over_types(
+    floats: Floats, base_of: np.ndarray, rounds: Sequence[int], seen: Seen | None = None
+) -> tuple[fmpq, fmpq]:
+    """Bounds on the sum of the best likelihoods, where context x comes rounds[x] times after the rounds seen.
 
     base_of[hypothesis, context, label] is the base that is that label's weight. The contexts are split in two, so that
     the tables hold about the square root of the number of types.
     """
     hypotheses, _, labels = base_of.shape
-    reserve(table_bytes(floats, hypotheses, rounds, labels), "the sum over the types of this design", _ADVICE)
+    sides = halves([count_types([n], labels) for n in rounds])
+    types = sum(count_types([rounds[x] for x in side], labels) for side in sides)
+    size = 8 * (hypotheses + 2) * (floats.limbs + 4) + 32 * labels * len(rounds)
+    reserve(
+        types * size + 600 * count_types([max(rounds, default=0)], labels),
+        "the sum over the types of this design",
+        _ADVICE,
+    )
     (left, left_logs), (right, right_logs) = (
-        _half_table(floats, base_of[:, half], [rounds[x] for x in half]) for half in _halves(rounds, labels)
+        _half_table(floats, base_of[:, side], [rounds[x] for x in side], past)
+        for side, past in zip(sides, (None, seen))
     )
     right_logs, pairs = np.ascontiguousarray(right_logs.T), len(right_logs)
     parts: list[fmpz] = []

@@ -65,7 +65,7 @@ class DrawnGame(Game):
         machine = Machine(
             np.cumsum([0, *map(len, offers)]), moves.copy(), following.repeat(self.labels).reshape(-1, self.labels)
         )
-        return Offers(machine, Chances(laws))
+        return Offers(machine, Chances(laws, self.schedule.round_of))
 
     def _symmetric_groups(self) -> list[list[int]] | None:
         """Hypotheses are interchangeable if they are so among the moves of each probability and next phase."""
@@ -105,7 +105,7 @@ class DrawnAdditiveGame(DrawnGame, AdditiveGame):
         masses = {mass for move, mass in zip(offered, chances.laws[0][0]) if not self.wasteful[move]}
         return masses.pop() if len(masses) == 1 and self.vectors.shape[2] <= _MOST_RANKED_EXPERTS else None
 
-    def plan(self, every_context: bool, dense: bool = False) -> Plan:
+    def plan(self, every_context: bool, dense: bool = False, most_edges: float = math.inf) -> Plan:
         if self.horizon and (each := self._mass_of_each_split()) and (graph := self._expert_graph(DrawnExpertGraph)):
             chances = DrawnExpertGraph.chances(self.vectors.shape[2], each)
             return Plan(graph, self.vectors, partial(self._drawn_arithmetic, chances))
@@ -127,7 +127,7 @@ class DrawnAdditiveGame(DrawnGame, AdditiveGame):
         plain = self.loss == ABSOLUTE and self.labels == 2 and len(basis) == 1
         if plain and self.cuts.mean_of_two and MeanOfMeans.applies(chances, scale):
             return MeanOfMeans(chances, scale, self.horizon, bits)
-        if chances.denominator < MAX_DENOMINATOR and not isinstance(inner := self._general_arithmetic(bits), Objects):
+        if chances.longest < MAX_DENOMINATOR and not isinstance(inner := self._general_arithmetic(bits), Objects):
             return Averaged(inner, chances)
         curved = isinstance(self.loss, BrierLoss)
         exact = bits is None or (not curved and bits > self._exact_bits())
@@ -186,7 +186,7 @@ class DrawnLogGame(DrawnGame, LogGame):
 
     def _arithmetic(self, bits: int | None) -> Arithmetic:
         (base, vectors, _), chances, bits = self._lattice, self._offers.chances, bits or 80
-        if chances.denominator < MAX_DENOMINATOR and bits < 400:
+        if chances.longest < MAX_DENOMINATOR and bits < 400:
             highest = int(vectors[vectors != DEAD].max()) * self.horizon
             return Averaged(LogSums(base, highest, self.labels, self.horizon, bits), chances)
         precision = bits + 2 * self.horizon.bit_length() + 32

@@ -47,7 +47,7 @@ def kl(p: Any, q: Any) -> Value:
     """The Kullback-Leibler divergence, the sum of p log(p/q); infinite if q rules out what p allows.
 
     >>> xr.noise.kl("1/5", "4/5").exact
-    6*log(2)/5
+    3*log(4)/5
     """
     pairs = [(a, b) for a, b in _paired(p, q) if a]
     return sum_of_logarithms((a / b, a) for a, b in pairs) if all(b for _, b in pairs) else INFINITY

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import groupby
 from math import factorial
 from typing import Any
 
@@ -150,17 +151,15 @@ def _orders(rounds: Schedule) -> Iterator[Schedule]:
 
 
 def polytope_of(laws: Iterable[Law]) -> Polytope:
-    distinct = sorted(set(laws))
+    distinct = [law for law, _ in groupby(sorted(laws))]
     return tuple(distinct if len(distinct[0]) > 2 or len(distinct) < 3 else (distinct[0], distinct[-1]))
 
 
 def replaced(eta: Fraction, labels: int) -> Channel:
     """The label is replaced by a uniform one with probability at most eta."""
     reserve(200 * labels**2, "the kernel")
-    return tuple(
-        polytope_of(tuple((1 - level) * (z == y) + level / labels for z in range(labels)) for level in (0 * eta, eta))
-        for y in range(labels)
-    )
+    ends = [(level / labels, 1 - level + level / labels) for level in (0 * eta, eta)]
+    return tuple(polytope_of((*[off] * y, on, *[off] * (labels - 1 - y)) for off, on in ends) for y in range(labels))
 
 
 def read_polytope(laws: Any, what: str) -> Polytope:

@@ -8,6 +8,7 @@ from typing import Any
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_count, read_number
+from exactreg.problem.cells import is_list
 from exactreg.problem.processes.kinds import (
     Adversarial,
     Changing,
@@ -52,7 +53,7 @@ def product(laws: Any) -> Process:
 
     Section 8.3.2.
     """
-    return Product(read_context_laws(laws, "the product"))
+    return Product(read_context_laws(laws, "the product") if not is_list(laws) or len(laws) else ())
 
 
 def markov(initial: Any, transitions: Any) -> Process:
