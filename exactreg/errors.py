@@ -42,3 +42,7 @@ def brief(thing: object) -> str:
     except ValueError:  # Python refuses to print very long integers
         return "a very long number"
     return text if len(text) <= 70 else f"{text[:50]}...{text[-15:]}"
+
+
+class OverBudget(Exception):
+    """One method has done more work than another would need. It never leaves the package."""

@@ -14,7 +14,7 @@ from exactreg.engine.graphs import lattice_kernels
 from exactreg.engine.graphs.thresholds import ThresholdGraph
 from exactreg.games import game as games
 from exactreg.games import logarithmic
-from exactreg.games.game import ALL_CUTS, Cuts
+from exactreg.games.cuts import ALL_CUTS, Cuts
 from exactreg.games.regret import any_context
 from exactreg.games.schedule import Design
 from exactreg.games.solution import Solution, game_of
@@ -43,6 +43,7 @@ CLASSES = [
     xr.classes.singletons(4),
     xr.classes.thresholds(3),
     xr.classes.cube(2),
+    xr.classes.intervals(3),
     smoothed(xr.classes.experts(3), Fraction(1, 4)),
     xr.FiniteClass.from_labels([[0, 1, 2], [1, 2, 2], [2, 0, 2], [0, 0, 2]]),
     random_class(1, 3, 2, 4),
@@ -65,6 +66,7 @@ def values(cuts):
 @pytest.fixture(autouse=True)
 def symmetry_in_small_games_too(monkeypatch):
     monkeypatch.setattr(games, "_FEW_HISTORIES", 0)
+    monkeypatch.setattr(games, "_FEW_ROUNDS", 0)
 
 
 @pytest.fixture(scope="module")
@@ -183,8 +185,8 @@ def test_every_array_has_room_before_the_kernel_writes(monkeypatch, large):
     expand = lattice_kernels.expand
 
     def checked(first, last, count, *arguments):
-        states, phases, table, offsets, targets, shifts = arguments[-8:-2]
-        moves = (last - first) * len(arguments[-10])
+        states, phases, table, offsets, targets, shifts = arguments[-9:-3]
+        moves = (last - first) * len(arguments[-11])
         assert min(len(states), len(phases), len(offsets) - 1, len(table) // 2) >= count + 2 * moves
         assert min(len(targets), len(shifts)) >= offsets[first] + moves
         return expand(first, last, count, *arguments)

@@ -12,7 +12,7 @@ import exactreg as xr
 from exactreg.engine import order_search
 from exactreg.engine.arithmetic.limbs import join, split
 from exactreg.games import additive, logarithmic
-from exactreg.games.game import ALL_CUTS
+from exactreg.games.cuts import ALL_CUTS
 from exactreg.games.schedule import Design
 from exactreg.games.solution import Solution, game_of
 from exactreg.problem.losses import LOSSES

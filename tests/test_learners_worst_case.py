@@ -1,6 +1,8 @@
+import math
 import random
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 
 import mpmath
 import pytest
@@ -8,9 +10,10 @@ from reference import learners as slow
 
 import exactreg as xr
 from exactreg import learners
-from exactreg.evaluation import weights_sweep
+from exactreg.evaluation import exchangeable, weights_sweep
 from exactreg.evaluation.longest_path import PathSearch
-from exactreg.evaluation.rivals import BestOfClass
+from exactreg.evaluation.rivals import BestOfClass, BestOfFamily
+from exactreg.problem.losses import LOG
 
 COINS = xr.classes.cube(1)
 
@@ -246,3 +249,60 @@ def test_random_contexts_tune_the_rate_and_check_a_users_learner():
     )
     with pytest.raises(xr.InvalidInput, match="outside"):
         xr.learner_expected_regret(Wild(), COINS, 2, loss="absolute", process="uniform")
+
+
+def general_search(learner, H, horizon, design):
+    rival = BestOfClass(H, LOG, 1) if isinstance(H, xr.FiniteClass) else BestOfFamily(H, design is not None, None)
+    return PathSearch(rival, horizon, design, None).run(learner)[0]
+
+
+WITH_ZEROS = xr.FiniteClass([[0, "1/3"], ["1/2", 1], ["3/4", "1/5"]])
+
+
+@pytest.mark.parametrize("design", [None, (1, 0, 0, 1, 1)])
+@pytest.mark.parametrize(
+    "H",
+    [
+        random_class(2, 7),
+        WITH_ZEROS,
+        xr.classes.thresholds(2),
+        xr.families.conditional(xr.families.bernoulli(0, "2/3"), 2),
+    ],
+)
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda H: learners.laplace(),
+        lambda H: learners.krichevsky_trofimov(H, per_context=True).after(1, 0),
+        lambda H: learners.bayes(WITH_ZEROS, prior=["1/2", "1/3", "1/6"]).after(0, 1),
+        lambda H: learners.bayes(WITH_ZEROS, prior=["1/2", "1/2", 0]),
+        lambda H: learners.smoothed_bayes(WITH_ZEROS, "1/8"),
+    ],
+)
+def test_exchangeable_learners_by_types_against_the_general_search(build, H, design):
+    value, witness = exchangeable.TypeSearch.of(build(H), H, H.contexts, 5, design, None).run()
+    assert value == general_search(build(H), H, 5, design)
+    assert design in (None, tuple(x for x, _ in witness))
+    learner, chance = build(H), Fraction(1)
+    for x, y in witness:
+        learner, chance = learner.after(x, y), chance * abs(1 - y - learner.predict(x))
+    if isinstance(H, xr.FiniteClass):
+        best = max(math.prod(abs(1 - y - row[x]) for x, y in witness) for row in H.rows)
+    else:
+        best = H.best_likelihood(witness)
+    assert best > 0 and (value == xr.Value(best / chance).log() if chance else value.is_infinite)
+
+
+def test_the_counting_learners_over_many_rounds():
+    coins, T = xr.families.bernoulli(), 2000
+    assert xr.learner_regret(learners.laplace(), coins, T, loss="log").value == xr.Value(T + 1).log()
+    found = xr.learner_regret(learners.krichevsky_trofimov(), coins, T, loss="log")
+    assert found.value == xr.Value(Fraction(4**T, math.comb(2 * T, T))).log()
+
+
+def test_a_chain_is_followed_round_by_round():
+    chain = xr.families.markov(2)
+    best = max(
+        chain.best_likelihood([(0, y) for y in ys]) * 6 * math.comb(5, sum(ys)) for ys in product((0, 1), repeat=5)
+    )
+    assert xr.learner_regret(learners.laplace(), chain, 5, loss="log").value == best.log()

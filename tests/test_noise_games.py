@@ -163,3 +163,15 @@ def test_a_kernel_may_be_given_as_text():
     assert xr.noise.gap("massart:1/4", "l2").value == 0.5
     learner = xr.learners.pairwise_testing(H, "massart:1/4", "1/10")
     assert xr.learner_risk(learner, H, 2, "massart:1/4").value == xr.learner_risk(learner, H, 2, kernel).value
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [[["4/5", "1/5"], ["1/3", "2/3"]], [["1/2", "1/2", 0], [0, "1/2", "1/2"]], [["3/4", "1/4"], ["1/4", "3/4"]]],
+)
+def test_a_known_channel_on_one_context_needs_only_the_counts(matrix, monkeypatch):
+    H, kernel = xr.classes.cube(1), xr.noise.fixed(matrix)
+    risk = xr.minimax_risk(H, 6, kernel)
+    assert risk.solution.game.counts_suffice and xr.learner_risk(risk.learner(), H, 6, kernel).value == risk.value
+    monkeypatch.setattr(type(risk.solution.game), "counts_suffice", False)
+    assert xr.minimax_risk(H, 6, kernel).value == risk.value

@@ -11,10 +11,10 @@ import pytest
 from reference import processes as literal
 
 import exactreg as xr
+from exactreg.games.cuts import ALL_CUTS, Cuts
 from exactreg.games.drawn import programmes
 from exactreg.games.drawn.expected import solve
 from exactreg.games.drawn.steps import GAMES
-from exactreg.games.game import ALL_CUTS, Cuts
 from exactreg.problem.cells import law_of
 
 F, P = Fraction, xr.processes

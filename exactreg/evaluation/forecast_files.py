@@ -128,7 +128,8 @@ def _numbers(grid: Grid, table: Table, chosen: list[int], target: int, labels: i
             ]
         except InvalidInput as error:
             raise InvalidInput(f"{error}; if that column holds no forecasts, give --ignore or --experts") from None
-        if (label := count(row[target], table.where(t, target))) >= labels:
+        label = int(row[target]) if row[target] in ("0", "1") else count(row[target], table.where(t, target))
+        if label >= labels:
             raise InvalidInput(
                 f"{table.where(t, target)} is {label}, but the labels are 0 to {labels - 1}; see --labels"
             )

@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from exactreg.errors import InvalidInput
+from exactreg.errors import InvalidInput, OverBudget
 from exactreg.evaluation.rivals import Rival
 from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, ends
 from exactreg.numbers.reading import as_fmpq
@@ -38,8 +38,10 @@ class _Infinite(Exception):
 class PathSearch:
     """Under log loss gains are factors, and the logarithm is taken at the end, so that fractions stay exact."""
 
-    def __init__(self, rival: Rival, horizon: int, design: Sequence[int] | None, digits: int | None) -> None:
-        self.rival, self.horizon, self.design = rival, horizon, design
+    def __init__(
+        self, rival: Rival, horizon: int, design: Sequence[int] | None, digits: int | None, most_edges: float = math.inf
+    ) -> None:
+        self.rival, self.horizon, self.design, self.edges_left = rival, horizon, design, most_edges
         self.digits = (digits or DEFAULT_DIGITS) + len(str(horizon)) + 8
         self.bits = bits_for(self.digits)
         self.longest = _EXACT_BITS if digits is None else 2 * self.bits
@@ -131,6 +133,9 @@ class PathSearch:
         if key not in self.edges:
             best: dict[int, Edge] = {}
             for edge in self._moves(t, state):
+                self.edges_left -= 1
+                if self.edges_left < 0:
+                    raise OverBudget
                 if (old := best.setdefault(edge[0], edge)) is not edge:
                     better = edge if edge[1] > old[1] else old
                     best[edge[0]] = (edge[0], better[1], max(edge[2], old[2]), better[3], better[4])

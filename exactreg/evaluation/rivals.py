@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactreg.learners.version_spaces import Columns
-from exactreg.numbers.mixed import total
+from exactreg.numbers.mixed import total, whole_if_it_is
 from exactreg.numbers.value import INFINITY, Value
 from exactreg.problem.cells import law_of
 from exactreg.problem.finite_class import FiniteClass
@@ -42,7 +42,7 @@ class Rival(ABC):
 
 class BestOfClass(Rival):
     def __init__(self, hypotheses: Hypotheses, loss: LossFunction, factor: Fraction) -> None:
-        self.hypotheses, self.loss, self.factor = hypotheses, loss, factor
+        self.hypotheses, self.loss, self.factor = hypotheses, loss, int(factor) if factor == int(factor) else factor
         self.contexts, self.width, self.multiplies = hypotheses.contexts, hypotheses.labels, loss == LOG
         self.standings = Standings(hypotheses, loss)
         self.start, self.state_bytes = (self.standings.start, ()), 260 * len(hypotheses)
@@ -61,7 +61,7 @@ class BestOfClass(Rival):
         paid = expected_loss(law, label, self.loss)
         if self.multiplies:
             return paid if paid is INFINITY else paid * lead
-        return paid - self.factor * lead if lead else paid
+        return whole_if_it_is(paid) - self.factor * lead if lead else paid
 
 
 class BestOfFamily(Rival):

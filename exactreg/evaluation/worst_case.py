@@ -1,11 +1,13 @@
 """The worst case of a given learner."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from exactreg.dimensions.splits import require_two_labels
-from exactreg.errors import InvalidInput, brief
+from exactreg.errors import InvalidInput, OverBudget, brief
 from exactreg.evaluation import weights_sweep
+from exactreg.evaluation.exchangeable import TypeSearch
 from exactreg.evaluation.longest_path import PathSearch, Rounds
 from exactreg.evaluation.rivals import BestOfClass, BestOfFamily, Rival, Truth
 from exactreg.numbers.precision import optional_digits
@@ -16,6 +18,9 @@ from exactreg.problem.finite_class import require_class
 from exactreg.problem.learner import as_learner
 from exactreg.problem.losses import LOG, read_loss
 from exactreg.problem.sequential_class import require_playable
+
+# Following the learner is the better method only if many types share one state, so it is given up early.
+_TYPES_PER_EDGE = 60
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,10 +80,16 @@ def learner_regret(
     )
     rounds, positions = _schedule(hypotheses, rival, horizon, design)
     player = as_learner(learner, hypotheses, rounds)
-    found = None
-    if positions is None and multiple == 1 and weights_sweep.applies(player, hypotheses, rounds, rule, digits):
-        found = weights_sweep.worst_case(player, rounds, digits)  # type: ignore[arg-type]
-    return WorstCase(*(found or PathSearch(rival, rounds, positions, digits).run(player)))
+    is_swept = positions is None and multiple == 1 and weights_sweep.applies(player, hypotheses, rounds, rule, digits)
+    if is_swept and (found := weights_sweep.worst_case(player, rounds, digits)):  # type: ignore[arg-type]
+        return WorstCase(*found)
+    by_types = TypeSearch.of(player, hypotheses, rival.contexts, rounds, positions, digits) if rule == LOG else None
+    most_edges = by_types.types // _TYPES_PER_EDGE if by_types else math.inf
+    try:
+        return WorstCase(*PathSearch(rival, rounds, positions, digits, most_edges).run(player))
+    except OverBudget:
+        assert by_types
+        return WorstCase(*by_types.run())
 
 
 def learner_mistakes(

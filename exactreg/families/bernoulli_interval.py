@@ -81,14 +81,14 @@ class BernoulliInterval(Family):
         bits = n * max(n.bit_length(), *(end.height_bits() for end in ends))
         return bits <= (_RATIONAL_BITS * (1 if left else 40) if digits is None else 500)
 
-    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+    def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         counts = {label: count for (_, label), count in seen}
         n = sum(counts.values())
         bias = Value(Fraction(counts.get(1, 0), n or 1)).maximum(self.low).minimum(self.high)
         if any(bias == 1 - label for label in counts):
             raise Undefined(f"{self.title} gives this sequence probability 0, so it has no code")
         if self._stays_exact(n, 1, digits):
-            return super()._log_best(seen, digits)
+            return super().log_best_likelihood_of(seen, digits)
         return Value.sum(count * (bias if label else 1 - bias).log() for label, count in counts.items())
 
     def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:

@@ -84,9 +84,9 @@ class Conditional(Family):
     def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
         return self.source._next_weights(_by_context(seen).get(row, ()), 0, {0: later.get(row, 0)}, digits)
 
-    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+    def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         digits = self._digits(sum(count for _, count in seen), 1, digits)
-        logs = [self.source._log_best(part, digits) for part in _by_context(seen).values()]
+        logs = [self.source.log_best_likelihood_of(part, digits) for part in _by_context(seen).values()]
         likelihoods = [part.exp() for part in logs]
         return _product(likelihoods).log() if all(p.fmpq is not None for p in likelihoods) else Value.sum(logs)
 

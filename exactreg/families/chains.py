@@ -28,6 +28,8 @@ _EXACT_ROUNDS, _CHEAPLY_EXACT = 1600, 40  # of the two-symbol chain: the first h
 class Markov(Family):
     """A state is the number whose digits in base m are the last symbols."""
 
+    ignores_order = False
+
     def __init__(self, m: int, order: int) -> None:
         self.labels, self.order, self.states, self.title = m, order, m**order, f"markov({m}, {order})"
 
@@ -84,7 +86,7 @@ class Markov(Family):
         with ctx.workprec(bits_for(digits or DEFAULT_DIGITS) + 96):
             return Value.within(sums.enclosed_binary_sum(n, digits or DEFAULT_DIGITS))
 
-    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+    def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         return log_best_frequencies(seen, digits)
 
     def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:

@@ -45,6 +45,7 @@ class Family(HasContexts, ABC):
     labels: int
     title: str
     has_contexts = False
+    ignores_order = True  # the best likelihood depends only on how often each context had each label
     default_digits = DEFAULT_DIGITS
 
     # What each family defines
@@ -75,7 +76,7 @@ class Family(HasContexts, ABC):
     def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
         return [self._completions(with_round(seen, row, y), later, digits) for y in range(self.labels)]
 
-    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+    def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         if (best := self._completions(seen, {}, digits)).fmpq == 0:
             raise Undefined(f"{self.title} gives this sequence probability 0, so it has no code")
         return best.log()
@@ -270,7 +271,7 @@ class Family(HasContexts, ABC):
             raise InvalidInput("give a sequence, with its design if the family has contexts, or else counts=")
         digits = optional_digits(digits)
         seen = self._read_counts(counts) if sequence is None else self.statistic(self._history(sequence, design))
-        regret, fit = self._regret(rounds_of(self._design_of(seen)), digits), self._log_best(seen, digits)
+        regret, fit = self._regret(rounds_of(self._design_of(seen)), digits), self.log_best_likelihood_of(seen, digits)
         if regret.is_exact and fit.is_exact and (ratio := regret.exp() / fit.exp()).fmpq is not None:
             return Witnessed(ratio.log(), ((1 / fit.exp()).log(), regret))
         return Witnessed(regret - fit, (-fit, regret))

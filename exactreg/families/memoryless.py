@@ -101,7 +101,7 @@ class Multinomial(Family):
         weights = {count: self._completions(with_round(seen, 0, y), later, digits) for count, y in alike.items()}
         return [weights[count] for count in counts]
 
-    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+    def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         return log_best_frequencies(seen, digits)
 
     def _quick_bounds(self, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

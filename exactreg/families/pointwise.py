@@ -133,12 +133,12 @@ class NormBall(Pointwise):
 
         return enclosed(lambda: log_concave_sum(log_term, 0, left), digits, left)
 
-    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+    def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         seen, _ = self._pooled(seen, {})
         ones = dict(seen).get((FRESH, 1), 0)
         if ones > _EXACT_RATIONAL and _all_fresh(seen, {}):
             return -ones / self.s * Value(ones).log()
-        return super()._log_best(seen, digits)
+        return super().log_best_likelihood_of(seen, digits)
 
     def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
         # Rounding down stays in the ball.
@@ -195,9 +195,9 @@ class Band(Pointwise):
         best, _, left, coins, _, later = self._parts((), rounds)
         return left * (2 * best).log() + coins._regret(later, digits)
 
-    def _log_best(self, seen: Tally, digits: int | None) -> Value:
+    def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         best, done, _, coins, repeated, _ = self._parts(seen, {})
-        return done * best.log() + coins._log_best(repeated, digits)
+        return done * best.log() + coins.log_best_likelihood_of(repeated, digits)
 
     def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
         points = self._points(n)

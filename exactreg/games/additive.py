@@ -10,13 +10,14 @@ from flint import fmpq
 
 from exactreg.engine.arithmetic.fixed_point import Corners, Losses, MeanOfTwo, Rounds
 from exactreg.engine.arithmetic.objects import Objects
-from exactreg.engine.graphs.lattice import LatticeGraph, OverBudget, Shape
+from exactreg.engine.graphs.lattice import LatticeGraph, Shape
 from exactreg.engine.graphs.layers import Graph, Layers
 from exactreg.engine.graphs.ranked import ExpertGraph
 from exactreg.engine.graphs.subgraph import NearlyOptimal
 from exactreg.engine.graphs.thresholds import MAX_HORIZON, ThresholdGraph, order_along_a_line
 from exactreg.engine.sums.fair_labels import count_likely_types, mean_best_score
 from exactreg.engine.sweep import Arithmetic
+from exactreg.errors import OverBudget
 from exactreg.games.game import Bounds, Game, Outcome, Plan, TooLong
 from exactreg.games.schedule import Design
 from exactreg.numbers.precision import MAX_EXACT_BITS
@@ -69,12 +70,14 @@ class AdditiveGame(Game):
         graph = (self._expert_graph(ExpertGraph) or self._threshold_graph()) if self.is_free and not dense else None
         if graph is None:
             moves = self.needed_moves(every_context) if self.is_free else []
+            groups, renamings = (None, None) if dense else self.symmetries(self.vectors[moves])
             shape = Shape(
                 stationary=self.is_free,
                 normalise=True,
                 cap=self.cuts.cap and self.vectors.shape[3] == 1,
                 merge_moves=self.cuts.merge_moves and self.loss.treats_labels_alike and not dense,
-                groups=None if dense else self.groups(self.vectors[moves]),
+                groups=groups,
+                renamings=renamings,
             )
             graph = LatticeGraph(self.vectors, self.machine(moves), self.horizon, shape, most_edges)
         return Plan(graph, self.vectors, self._arithmetic)

@@ -1,4 +1,4 @@
-"""What all games share: the cuts of the state space, and the search for enough precision."""
+"""What all games share: when each cut applies, and the search for enough precision."""
 
 from __future__ import annotations
 
@@ -6,17 +6,19 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from flint import fmpq
 
+from exactreg.engine.factoring import independent_parts
+from exactreg.engine.graphs.automorphisms import automorphisms
 from exactreg.engine.graphs.layers import Graph, Layers
 from exactreg.engine.graphs.symmetry import distinct_moves, interchangeable, move_key
 from exactreg.engine.sweep import Arithmetic, memory_needed, sweep
 from exactreg.errors import Undecided
+from exactreg.games.cuts import Cuts
 from exactreg.games.schedule import Design, Drawn, Free, Schedule
 from exactreg.games.unrolling import unroll
 from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for
@@ -30,26 +32,8 @@ from exactreg.problem.sequential_class import Hypotheses, require_rounds
 from exactreg.resources import largest, out_of_memory, reserve, room
 
 Bounds = tuple[Any, Any]
+_FEW_ROUNDS = 6  # then looking for a product takes longer than the game
 _FEW_HISTORIES = 1000  # then looking for symmetry takes longer than the game
-
-
-@dataclass(frozen=True)
-class Cuts:
-    """The ways to save work. None changes a value, and the tests switch each off."""
-
-    cap: bool = True  # drop a hypothesis that cannot catch up
-    symmetry: bool = True  # sort interchangeable hypotheses
-    merge_columns: bool = True  # equal and mirrored ones
-    drop_constant: bool = True  # columns on which all hypotheses agree
-    merge_moves: bool = True  # equal ones out of one state
-    ranked: bool = True  # graphs that are computed, not stored
-    lattice: bool = True  # under log loss, merge histories with equal likelihoods
-    types: bool = True  # sum over the types of a design
-    mean_of_two: bool = True  # the kernel for absolute loss with two labels
-    prune: bool = True  # moves and designs that a cheaper bound rules out
-
-
-ALL_CUTS = Cuts()
 
 
 class Plan(NamedTuple):
@@ -192,11 +176,17 @@ class Game(ABC):
             rounds[first.setdefault(key, move)] += count
         return rounds
 
-    def groups(self, moves: np.ndarray) -> list[list[int]] | None:
-        edges = len(moves) * self.labels
-        if not (self.is_free and self.cuts.symmetry) or math.comb(self.horizon + edges, edges) < _FEW_HISTORIES:
-            return None
-        return interchangeable(moves, self.loss.treats_labels_alike)
+    def symmetries(self, moves: np.ndarray) -> tuple[list[list[int]] | None, np.ndarray | None]:
+        """The interchangeable hypotheses and the further renamings, if the game repays the search for them."""
+        edges, alike = len(moves) * self.labels, self.loss.treats_labels_alike
+        if (
+            not (self.is_free and self.cuts.symmetry)
+            or (states := math.comb(self.horizon + edges, edges)) < _FEW_HISTORIES
+        ):
+            return None, None
+        groups = interchangeable(moves, alike)
+        is_long = self.cuts.renamings and len(groups) > 1 and states >= 50 * _FEW_HISTORIES
+        return groups, automorphisms(moves, alike, groups) if is_long else None
 
     def machine(self, moves: list[int]) -> Any:
         offered = {self.schedule.columns[move]: move for move in moves} if self.is_free else self.move_of
@@ -213,6 +203,32 @@ class Game(ABC):
         if self.loss.ignores_order(self.hypotheses):
             sequence.sort()
         return self if tuple(sequence) == self.schedule.sequence else self.on(Design(tuple(sequence)))
+
+    def factors(self) -> list[Self]:
+        """Games on parts of a design, on which the hypotheses choose independently.
+
+        The best loss is then the sum of the parts' best losses, and since every rule commutes with shifts, the regret
+        is the sum of theirs. In a free game that is false: the adversary moves to the part that has stayed close.
+        """
+        if not (isinstance(self.schedule, Design) and self.cuts.products and self.loss.treats_labels_alike):
+            return [self]
+        if len(self.move_of) < 2 or self.horizon < _FEW_ROUNDS or not self.hypotheses.is_rational:
+            return [self]
+        if len(parts := independent_parts(self._exact_table[1].T)) == 1:
+            return [self]
+        sequence = self.schedule.sequence
+        return [self.on(Design(tuple(x for x in sequence if self.move_of[x] in part))) for part in map(set, parts)]
+
+    def _solve_factors(self, factors: list[Self], digits: int | None) -> tuple[Outcome, int | None]:
+        join, wanted = math.prod if self.loss == LOG else sum, digits
+        while True:
+            outcomes, bits = zip(*(factor.solve(wanted) for factor in factors))
+            low, high = (join(outcome.bounds[end] for outcome in outcomes) for end in (0, 1))
+            if low == high:
+                return Outcome((low, low)), None
+            if self.is_within((low, high), digits or DEFAULT_DIGITS):
+                return Outcome((low, high)), max(filter(None, bits))
+            wanted = 2 * (wanted or DEFAULT_DIGITS) + 2
 
     # Solving
 
@@ -265,6 +281,8 @@ class Game(ABC):
         game = self.simplified()
         if game is None:
             return Outcome((self.neutral,) * 2, lambda _: (self.neutral,) * 2), None
+        if len(factors := game.factors()) > 1:
+            return game._solve_factors(factors, digits)
         if digits is None and game.is_rational and (outcome := game.exact_outcome()):
             return outcome, None
         bits = bits_for(digits or DEFAULT_DIGITS)

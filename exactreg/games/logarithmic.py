@@ -10,12 +10,12 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exactreg.engine.arithmetic.floating import Floats, Likelihoods
-from exactreg.engine.graphs.lattice import DEAD, LatticeGraph, OverBudget, Shape
+from exactreg.engine.graphs.lattice import DEAD, LatticeGraph, Shape
 from exactreg.engine.graphs.ranked import CountGraph
 from exactreg.engine.sums.likelihoods import Seen, sum_over_types
 from exactreg.engine.sums.series import best_binomial_sum
 from exactreg.engine.sums.types import count_types
-from exactreg.errors import TooLarge
+from exactreg.errors import OverBudget, TooLarge
 from exactreg.games.game import Bounds, Game, Outcome, Plan
 from exactreg.games.schedule import Design
 from exactreg.numbers.factors import coprime_base, exponents
@@ -110,11 +110,13 @@ class LogGame(Game):
     def _lattice_plan(self, moves: list[int], dense: bool, most_edges: float = math.inf) -> Plan:
         (base, table), scale = self._over_coprime_base(), self._weights[2]
         vectors = table[self.vectors[..., 0]]
+        groups, renamings = (None, None) if dense else self.symmetries(self.vectors[moves])
         shape = Shape(
             stationary=self.is_free and scale == 1,
             normalise=False,
             merge_moves=self.cuts.merge_moves and not dense,
-            groups=None if dense else self.groups(self.vectors[moves]),
+            groups=groups,
+            renamings=renamings,
         )
         graph = LatticeGraph(vectors, self.machine(moves), self.horizon, shape, most_edges)
         highest = int(table[table != DEAD].max()) * self.horizon

@@ -59,7 +59,7 @@ class ParametricGame(Game):
             raise InvalidInput(f"the best strategies and designs depend on the parameter; {_ADVICE}")
         moves, additive = self.needed_moves(every_context) if self.is_free else [], self.loss != LOG
         shape = Shape(
-            self.is_free and additive, additive, False, self.cuts.merge_moves, self.groups(self.vectors[moves])
+            self.is_free and additive, additive, False, self.cuts.merge_moves, *self.symmetries(self.vectors[moves])
         )
         graph = LatticeGraph(self.vectors, self.machine(moves), self.horizon, shape)
         return Plan(graph, self.vectors, lambda _: Objects(self._final_value, self._move_value, _highest))

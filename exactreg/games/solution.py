@@ -8,7 +8,8 @@ from typing import Any
 
 from exactreg.errors import InvalidInput
 from exactreg.games.additive import AdditiveGame
-from exactreg.games.game import ALL_CUTS, Cuts, Game, Outcome
+from exactreg.games.cuts import ALL_CUTS, Cuts
+from exactreg.games.game import Game, Outcome
 from exactreg.games.logarithmic import LogGame
 from exactreg.games.optimal_learner import OptimalLearner
 from exactreg.games.parametric import ParametricGame

@@ -18,18 +18,18 @@ class AddConstant(Learner):
     counts: tuple[tuple[int, ...], ...]  # by context, or one row for all
     hypotheses: Any = field(default=None, hash=False, repr=False)
 
-    def _row(self, context: Any) -> int:
+    def row(self, context: Any) -> int:
         return self.hypotheses.position(context) if len(self.counts) > 1 else 0
 
     def predict(self, context: Any) -> Cell:
-        counts = self.counts[self._row(context)]
+        counts = self.counts[self.row(context)]
         up, down = self.constant.as_integer_ratio()
         whole = sum(counts) * down + len(counts) * up
         shares = [Fraction(count * down + up, whole) for count in (counts[1:] if len(counts) == 2 else counts)]
         return shares[0] if len(counts) == 2 else tuple(shares)
 
     def after(self, context: Any, label: int) -> AddConstant:
-        row = self._row(context)
+        row = self.row(context)
         counts = list(self.counts[row])
         counts[read_label(label, len(counts))] += 1
         return AddConstant(self.constant, (*self.counts[:row], tuple(counts), *self.counts[row + 1 :]), self.hypotheses)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from exactreg.dimensions.sets import vc_dimension
@@ -35,6 +36,12 @@ def _epoch_after(hypotheses: FiniteClass, seen: frozenset[int]) -> Epoch:
     return Epoch(stand_ins, (0,) * len(firsts), (0,) * len(hypotheses))
 
 
+@lru_cache(4096)
+def _prediction(standings: Standings, experts: tuple[Cell, ...], standing: Standing, played: int) -> Cell:
+    """Many states of the learner share these."""
+    return mean(Weights(standings, tuned_rate(len(experts), played, standings.loss)).law(experts, standing))
+
+
 @dataclass(frozen=True, repr=False)
 class AdaptiveEpochs(Learner):
     hypotheses: FiniteClass = field(hash=False)
@@ -50,8 +57,7 @@ class AdaptiveEpochs(Learner):
 
     def predict(self, context: Any) -> Cell:
         experts = self._of_experts(self.standings.cells((), self.hypotheses.position(context)))
-        weights = Weights(self.standings, tuned_rate(len(experts), self.epoch.round, self.loss))
-        return mean(weights.law(experts, self.epoch.standing))
+        return _prediction(self.standings, tuple(experts), self.epoch.standing, self.epoch.round)
 
     def after(self, context: Any, label: int) -> AdaptiveEpochs:
         position, label = self.hypotheses.position(context), read_label(label, self.standings.labels)

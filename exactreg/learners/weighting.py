@@ -72,7 +72,7 @@ class Weights:
     """The weight of a hypothesis, by its entry in a standing. Equal entries share one Value, and so its enclosure."""
 
     def __init__(self, standings: Standings, rate: Value) -> None:
-        self.standings, self.rate, self._growth = standings, rate, rate.exp()
+        self.standings, self.rate, self._decay, self._growth = standings, rate, -rate, rate.exp()
         self._remembered = lru_cache(_REMEMBERED_WEIGHTS)(self._of)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -85,7 +85,7 @@ class Weights:
         if self.standings.multiplies:
             return part if self.rate.fmpq == 1 else plain(Value(part) ** self.rate)
         gap = Value(self.standings.gap((), part))
-        return plain(self._growth**-gap if self._growth.fmpq is not None else (-self.rate * gap).exp())
+        return plain(self._growth**-gap if self._growth.fmpq is not None else (self._decay * gap).exp())
 
     def vote(self, for_it: Iterable[bool], standing: Standing) -> int:
         """The sign of the weight for something less the weight against it. Equal weights cancel exactly."""
@@ -117,5 +117,7 @@ class Weights:
             total(self.of(part) if mass == 1 else mass * self.of(part) for part, mass in parts.items())
             for parts in masses.values()
         ]
-        inverse = ONE / total(behind)
+        if type(whole := total(behind)) is int:
+            return tuple((cell, Fraction(weight, whole)) for cell, weight in zip(masses, behind))
+        inverse = ONE / whole
         return tuple((cell, plain(weight * inverse)) for cell, weight in zip(masses, behind))

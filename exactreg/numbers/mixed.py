@@ -1,6 +1,7 @@
 """Arithmetic on numbers that are fractions where they can be, and otherwise Values."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import Any
 
 from flint import fmpq
@@ -20,3 +21,9 @@ def total(numbers: Iterable[Any]) -> Any:
 
 def inner(first: Sequence[Any], second: Sequence[Any]) -> Any:
     return sum((a * b for a, b in zip(first, second)), fmpq())
+
+
+def whole_if_it_is(number: Any) -> Any:
+    """Like `plain`, and an int where that will do: those are far quicker to add and to hash."""
+    number = plain(number)
+    return number.numerator if type(number) is Fraction and number.denominator == 1 else number

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.numbers.mixed import plain
+from exactreg.numbers.mixed import plain, whole_if_it_is
 from exactreg.problem.cells import ONE, Cell, is_rational, law_of
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.losses import LOG, LossFunction
@@ -76,7 +76,7 @@ class Standings:
             return self._scaled[0][self._table[1][position], label].tolist()
         cells = self.cells(shown, position)
         distinct = {id(cell): cell for cell in cells}  # hashing a Fraction costs more than its loss
-        scores = {key: _short(_score(self.loss, cell, label)) for key, cell in distinct.items()}
+        scores = {key: whole_if_it_is(_score(self.loss, cell, label)) for key, cell in distinct.items()}
         return [scores[id(cell)] for cell in cells]
 
     def after(self, standing: Standing, scores: Sequence[Any]) -> tuple[Standing, Any]:
@@ -98,11 +98,11 @@ class Standings:
     def _after_any(self, standing: Standing, totals: list[Any]) -> tuple[Standing, Any]:
         if not self.multiplies:
             lead = min(totals)
-            return tuple(0 if part == lead else _short(part - lead) for part in totals), lead
+            return tuple(0 if part == lead else whole_if_it_is(part - lead) for part in totals), lead
         if not (lead := max(totals)):
             return standing, lead
         inverse = ONE / lead
-        return tuple(1 if part == lead else _short(part * inverse) for part in totals), lead
+        return tuple(1 if part == lead else whole_if_it_is(part * inverse) for part in totals), lead
 
     def leader(self, standing: Standing) -> int:
         """The first of the best hypotheses."""
@@ -115,8 +115,3 @@ class Standings:
         if not self.multiplies:
             return part if self.scale == 1 else Fraction(part, self.scale)
         return LOG(Fraction(part, max(standing)) if self._scaled else part, 1)
-
-
-def _short(number: Any) -> Any:
-    number = plain(number)
-    return number.numerator if type(number) is Fraction and number.denominator == 1 else number

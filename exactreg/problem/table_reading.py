@@ -1,6 +1,7 @@
 """Tables as they come from Python: lists, arrays and frames."""
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,8 @@ def as_list(items: Any, what: str) -> list[Any]:
 
 def cell_key(cell: Any) -> Any:
     # The type is part of the key: the float 0.1 equals a Fraction that is not 1/10.
+    if type(cell) is Fraction:  # whose own hash is slow
+        return cell.as_integer_ratio()
     if isinstance(cell, Value) and cell.fmpq is None:
         return cell.exact if cell.is_exact else id(cell)
     return tuple(map(cell_key, cell)) if is_list(cell) else (type(cell), cell)

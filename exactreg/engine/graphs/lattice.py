@@ -9,13 +9,13 @@ import numpy as np
 
 from exactreg.engine.graphs import lattice_kernels as kernels
 from exactreg.engine.graphs.layers import MAX_STATES, Block, Graph, Place
-from exactreg.errors import TooLarge
+from exactreg.errors import OverBudget, TooLarge
 from exactreg.resources import checkpoint, largest, out_of_memory, room
 
 DEAD = np.iinfo(np.int64).max  # the coordinates of a hypothesis that can no longer be the best
 _LARGE_BYTES = 2**26  # from here on an array grows by a quarter, and does not double
 _SLICE_CELLS = 2**21
-_NO_GROUPS = np.zeros(0, np.int64)
+_NO_GROUPS, _NO_RENAMINGS = np.zeros(0, np.int64), np.zeros((0, 0), np.uint32)
 
 
 class Machine(NamedTuple):
@@ -35,10 +35,7 @@ class Shape:
     cap: bool = False  # drop a hypothesis that cannot catch up; needs one normalised coordinate
     merge_moves: bool = False  # needs a rule that takes a maximum over moves and treats labels alike
     groups: list[list[int]] | None = None  # a partition of the hypotheses into interchangeable ones
-
-
-class OverBudget(Exception):
-    """The graph has more edges than another method would need."""
+    renamings: np.ndarray | None = None  # a group of further symmetries, which keep the order within those
 
 
 class LatticeGraph(Graph):
@@ -55,6 +52,11 @@ class LatticeGraph(Graph):
             self._order = [h for group in shape.groups for h in group]
             sizes = [len(group) for group in shape.groups]
             self._leaders = np.repeat(np.cumsum(sizes) - sizes, sizes)
+        self._renamings = _NO_RENAMINGS
+        if shape.renamings is not None and len(shape.renamings) > 1:
+            order = np.array(self._order or range(self._hypotheses))
+            places = order.argsort()[shape.renamings[:, order], None] * self._coordinates + np.arange(self._coordinates)
+            self._renamings = np.ascontiguousarray(places.reshape(len(places), -1), np.uint32)
         live = vectors if shape.normalise else np.where(vectors == DEAD, 0, vectors)
         narrow = 2 * int(np.abs(live).max()) * (horizon + 1) < 2**15 - 1 and vectors.size > 256
         self._dtype: type = np.int16 if narrow else np.int64
@@ -82,9 +84,9 @@ class LatticeGraph(Graph):
         self._targets = np.empty((512, self.labels), np.uint32)
         self._shifts = np.empty((512, self.labels, self._coordinates), np.int64)
         self._states[0] = self._phases[0] = self._offsets[0] = 0
-        row: np.ndarray = np.empty(width, self._dtype)
+        rows: np.ndarray = np.empty((2, width), self._dtype)
         recent = np.zeros(1 << (4 * self.most_moves).bit_length(), np.int64)
-        count, done, longest = 1, 0, max(1, _SLICE_CELLS // (edges * (width + 16)))
+        count, done, longest = 1, 0, max(1, _SLICE_CELLS // (edges * (width + 16 + len(self._renamings))))
         for depth in range(self.horizon):
             end, cap = count, self._cap(depth)
             if done == end:
@@ -99,8 +101,9 @@ class LatticeGraph(Graph):
                 )
                 count = kernels.expand(
                     done, last, count, 0 if self.stationary else end, cap, self._dead,
-                    self._shape.normalise, self._shape.merge_moves, self._vectors, self._leaders, *self._machine,
-                    self._states, self._phases, self._table, self._offsets, self._targets, self._shifts, row, recent,
+                    self._shape.normalise, self._shape.merge_moves, self._vectors, self._leaders, self._renamings,
+                    *self._machine, self._states, self._phases, self._table, self._offsets, self._targets, self._shifts,
+                    rows[0], rows[1], recent,
                 )  # fmt: skip
                 done = last
             self._ends.append(count)
@@ -184,10 +187,11 @@ class LatticeGraph(Graph):
     def follow(self, t: int, place: Place, vector: np.ndarray, phase: int) -> tuple[Place, list[int]]:
         depth = bisect_right(self._ends, place.state) if self.stationary else t
         low, high = self._range(t + 1)
-        rows, shift = np.empty((2, self._states.shape[1]), self._dtype), np.empty(self._coordinates, np.int64)
+        rows, shift = np.empty((3, self._states.shape[1]), self._dtype), np.empty(self._coordinates, np.int64)
         state = kernels.follow(
             np.frombuffer(place.key, self._dtype)[None], self._as_rows(vector), phase, low, high, self._cap(depth),
-            self._dead, self._shape.normalise, self._leaders, self._states, self._phases, self._table, rows, shift,
+            self._dead, self._shape.normalise, self._leaders, self._renamings, self._states, self._phases, self._table,
+            rows, shift,
         )  # fmt: skip
         assert state >= 0, "every legal round leads to a state of the graph"
         return Place(state - low, rows[0].tobytes()), shift.tolist()

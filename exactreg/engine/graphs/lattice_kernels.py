@@ -53,6 +53,21 @@ def _sort_groups(row: ndarray, leaders: ndarray, coordinates: int) -> None:
 
 
 @step
+def _least_image(row: ndarray, renamings: ndarray, spare: ndarray) -> None:
+    best = 0
+    for other in range(1, len(renamings)):
+        for i in range(len(row)):
+            own, least = row[renamings[np.uint32(other), i]], row[renamings[np.uint32(best), i]]
+            if own != least:
+                best = other if own < least else best
+                break
+    for place in range(len(row)):
+        spare[place] = row[renamings[best, place]]
+    for place in range(len(row)):
+        row[place] = spare[place]
+
+
+@step
 def _tag(row: ndarray, salt: int) -> int:
     mixed = np.uint64(salt)
     for i in range(len(row)):
@@ -95,9 +110,9 @@ def rehash(old: ndarray, table: ndarray) -> None:
 @lean_kernel
 def expand(
     first: int, last: int, count: int, low: int, cap: int, dead: int, normalise: bool, merge: bool,
-    vectors: ndarray, leaders: ndarray, first_offer: ndarray, offered: ndarray, following: ndarray,
+    vectors: ndarray, leaders: ndarray, renamings: ndarray, first_offer: ndarray, offered: ndarray, following: ndarray,
     states: ndarray, phases: ndarray, table: ndarray, offsets: ndarray, targets: ndarray, shifts: ndarray,
-    row: ndarray, recent: ndarray,
+    row: ndarray, spare: ndarray, recent: ndarray,
 ) -> int:  # fmt: skip
     """List the moves of the states first .. last - 1, and return the new number of states.
 
@@ -112,6 +127,8 @@ def expand(
                 _advance(states, s, vectors, offered[offer] * labels + y, dead, cap, normalise, row, shifts[move, y])
                 if len(leaders):
                     _sort_groups(row, leaders, coordinates)
+                if len(renamings) > 1:
+                    _least_image(row, renamings, spare)
                 phase = following[offer, y]
                 tag = _tag(row, phase + (low << 32))
                 slot = _slot(table, states, phases, row, phase, tag, low, count)
@@ -149,12 +166,15 @@ def _same_move(targets: ndarray, shifts: ndarray, a: int, b: int) -> bool:
 @lean_kernel
 def follow(
     source: ndarray, vector: ndarray, phase: int, low: int, high: int, cap: int, dead: int, normalise: bool,
-    leaders: ndarray, states: ndarray, phases: ndarray, table: ndarray, rows: ndarray, shift: ndarray,
+    leaders: ndarray, renamings: ndarray, states: ndarray, phases: ndarray, table: ndarray,
+    rows: ndarray, shift: ndarray,
 ) -> int:  # fmt: skip
     """Put the vector after one round in rows[0], and return the number of its state."""
     _advance(source, 0, vector, 0, dead, cap, normalise, rows[0], shift)
     for i in range(rows.shape[1]):
         rows[1, i] = rows[0, i]
     _sort_groups(rows[1], leaders, len(shift))
+    if len(renamings) > 1:
+        _least_image(rows[1], renamings, rows[2])
     tag = _tag(rows[1], phase + (low << 32))
     return (table[_slot(table, states, phases, rows[1], phase, tag, low, high)] & _LOW) - 1

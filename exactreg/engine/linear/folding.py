@@ -6,18 +6,14 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from exactreg.engine.hashing import mixed
 from exactreg.engine.linear.programme import Optimum, maximize, proved
 from exactreg.resources import checkpoint
 
 
-def _mixed(words: np.ndarray) -> np.ndarray:
-    words = (words ^ (words >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
-    return (words ^ (words >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
-
-
 def _colours(keys: Any) -> np.ndarray:
     numbers: dict[Any, int] = {}
-    return _mixed(_mixed(np.array([numbers.setdefault(key, len(numbers) + 1) for key in keys], np.uint64)))
+    return mixed(mixed(np.array([numbers.setdefault(key, len(numbers) + 1) for key in keys], np.uint64)))
 
 
 def maximize_folded(
@@ -40,9 +36,9 @@ def maximize_folded(
     before = -1
     while before < (count := len(np.unique(columns)) + len(np.unique(lines))):
         checkpoint("looking for symmetry")
-        before, lines, columns = count, _mixed(lines), _mixed(columns)
-        np.add.at(lines, row_of, _mixed(_mixed(columns[column_of]) + entries))
-        np.add.at(columns, column_of, _mixed(_mixed(lines[row_of]) + entries))
+        before, lines, columns = count, mixed(lines), mixed(columns)
+        np.add.at(lines, row_of, mixed(mixed(columns[column_of]) + entries))
+        np.add.at(columns, column_of, mixed(mixed(lines[row_of]) + entries))
     if 10 * count > 9 * (len(objective) + len(rows)):
         return maximize(objective, rows, upper, equalities, free)
     (variables, variable_of, widths), (kept, line_of, heights) = (

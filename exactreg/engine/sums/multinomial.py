@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
-from operator import mul
+from functools import lru_cache
+from itertools import accumulate
+from operator import mul, truediv
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz
 from exactreg.engine.convex.float_balls import DOUBLES, LOG_2, UNIT, Balls
 from exactreg.engine.sums.series import MAX_TERMS, log_binomial, log_concave_sum, series_sum
 from exactreg.errors import TooLarge
-from exactreg.resources import checkpoint
+from exactreg.resources import checkpoint, reserve
 
 _RAMANUJAN_FROM = 2**15
 
@@ -45,21 +47,29 @@ def log_sum(n: int, m: int) -> arb:
         ).log()
 
 
+@lru_cache(maxsize=2)
+def _tables(length: int, precision: int) -> tuple[list[Any], list[arb]]:
+    """k^k and 1 / k!, which serve a predictor in all its rounds. At precision 0 there are only the exact powers."""
+    if not precision:
+        return [fmpz(k) ** k for k in range(length)], []
+    return [arb(k) ** k for k in range(length)], list(accumulate(range(1, length), truediv, initial=arb(1)))
+
+
 def continuations(counts: list[int], m: int, left: int, exact: bool) -> Any:
     """The sum of the best likelihoods of all the ways to add `left` draws to positive counts: a fraction or a ball.
 
     It is a coefficient of the product, over the symbols, of the series whose terms are (count + k)^(count + k) / k!.
     """
     n, size = left + sum(counts), left + 1
-    number = fmpz if exact else arb
+    reserve(300 * n, "the tables of the predictor", "code_length needs none")
 
     def series(count: int) -> Any:
         checkpoint("weighing the continuations")
-        terms, falling = [], number(1)
-        for k in range(left, -1, -1):
-            terms.append(number(count + k) ** (count + k) * falling)
-            falling *= max(k, 1)
-        return fmpq_poly(terms[::-1], falling) if exact else arb_poly(terms[::-1]) * (1 / falling)
+        powers, inverses = _tables(n + 1, 0 if exact else ctx.prec)
+        if not exact:
+            return arb_poly(list(map(mul, powers[count : count + size], inverses)))
+        falling = list(accumulate(range(left, 0, -1), mul, initial=fmpz(1)))
+        return fmpq_poly(list(map(mul, powers[count : count + size], falling[::-1])), falling[-1])
 
     def times(first: Any, second: Any) -> Any:
         checkpoint("weighing the continuations")

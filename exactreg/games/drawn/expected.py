@@ -11,13 +11,14 @@ from typing import Any
 from flint import fmpq
 
 from exactreg.errors import InvalidInput, TooLarge
+from exactreg.games.cuts import ALL_CUTS, Cuts
 from exactreg.games.drawn.circuits import AVERAGE_CASE, OBLIVIOUS, WORST_CASE, circuit_of
 from exactreg.games.drawn.players import Chooser, Policy, ProgrammeLearner
 from exactreg.games.drawn.programmes import MOST_DIGITS, is_narrow, minimise, reachable_digits
 from exactreg.games.drawn.steps import HYBRID, Steps
 from exactreg.games.drawn.unknown_law import worst_law
 from exactreg.games.drawn.visible import DrawnAdditiveGame, DrawnLogGame
-from exactreg.games.game import ALL_CUTS, Cuts, Game
+from exactreg.games.game import Game
 from exactreg.games.schedule import Drawn, drawn_from
 from exactreg.games.solution import Solution
 from exactreg.numbers.precision import bits_for, optional_digits
@@ -131,8 +132,8 @@ def solve(
     rounds, nature = read_horizon(horizon), read_process(process)
     digits = optional_digits(digits)
     posed = hypotheses, rounds, rule, nature, game, digits
-    unknown = isinstance(nature, UnknownIID)
-    schedule = drawn_from(adversarial() if unknown else nature, hypotheses, rounds)
+    schedule = drawn_from(adversarial() if isinstance(nature, UnknownIID) else nature, hypotheses, rounds)
+    unknown = isinstance(nature, UnknownIID) and len(hypotheses.contexts) > 1  # one context has one law
     if game == HYBRID and schedule.is_visible and not unknown:
         drawn = (DrawnLogGame if rule == LOG else DrawnAdditiveGame)(hypotheses, rule, schedule, cuts)
         solution, exact = Solution.of(drawn, digits), _closed_form(drawn, digits)

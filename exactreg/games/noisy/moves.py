@@ -67,6 +67,11 @@ class NoisyGame:
                 exact = {y: [tuple(map(_exact, sets)) for sets in noise[y]] for y in noise}
                 self.moves.append(Move(x, form[0], tuple(exact[y][i % len(schedules)] for i, y in enumerate(labels))))
 
+    @property
+    def counts_suffice(self) -> bool:
+        """With one move and one law for each truth the adversary has no choice, so order tells nothing."""
+        return self.is_steady and len(self.moves) == 1 and all(len(laws[0]) == 1 for laws in self.moves[0].laws)
+
     def _numbered(self, sets: tuple[Polytope, ...]) -> tuple[int, ...]:
         forms = (
             tuple(frozenset(tuple(law[z] for z in renaming) for law in laws) for laws in sets)

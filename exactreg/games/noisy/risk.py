@@ -123,9 +123,9 @@ def _risk(games: list[NoisyGame], hypotheses: FiniteClass, allowed: int | None) 
 
 def _is_deep(game: NoisyGame) -> bool:
     """The tree grows fastest with the rounds, and the frontier with the number of truths."""
-    if not (game.is_steady and game.moves) or game.horizon < min(game.size, 8):
+    if not (game.is_steady and game.moves) or game.counts_suffice or game.horizon < min(game.size, 8):
         return False
     if all(max(law) == 1 for move in game.moves for laws in move.laws for law in laws[0]):
         return game.horizon > 2 * game.size  # without noise the tree ends where one truth is left
     leaves = (game.horizon - 1) * log(len(game.moves) * game.observations)
-    return leaves + log(game.size / len(game.symmetries)) > log(_SMALL_TREE)
+    return leaves + log(game.size / len(game.symmetries)) > log(_SMALL_TREE if game.size > 2 else _SMALL_TREE / 4)

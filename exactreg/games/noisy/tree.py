@@ -45,6 +45,9 @@ class TreeSolution:
         self._upper: list[fmpq] = []
         self._equalities: set[int] = set()
         self._variables, self._entries = 1, 0  # variable 0 is the value
+        self._arranged: Any = (
+            (lambda rounds: tuple(sorted(rounds))) if allowed is None and game.counts_suffice else tuple
+        )
         self._actions = [
             (order, [game.translated(move.context, order) for move in game.moves]) for order in game.symmetries
         ]
@@ -58,7 +61,7 @@ class TreeSolution:
         optimum = maximize([-ONE] + [ZERO] * (self._variables - 1), self._rows, self._upper, self._equalities)
         self.value, self.prior, self._primal = -optimum.value, game.prior(optimum.dual[: game.size]), optimum.primal
         self.start = root, memory
-        del self._rows, self._upper
+        del self._rows, self._upper, self._arranged
 
     def _write_from(self, root: Node) -> None:
         level, horizon = [root], self.game.horizon
@@ -104,7 +107,7 @@ class TreeSolution:
         """Link to the least image of the next history. Some optimal learner is symmetric, so nothing is lost."""
         history = (*node.history, (number, z))
         least, order = min(
-            (tuple((action[m][0], action[m][1][seen]) for m, seen in history), order)  # type: ignore[index]
+            (self._arranged((action[m][0], action[m][1][seen]) for m, seen in history), order)  # type: ignore[index]
             for order, action in self._actions
         )
         alive = tuple(place for place, truth in enumerate(order) if truth in possible)

@@ -40,7 +40,9 @@ class Numeric(str):
 
 
 def is_number(cell: str) -> bool:
-    return isinstance(cell, Numeric) or looks_like_number(with_decimal_point(cell)) or formula_in(cell) is not None
+    if isinstance(cell, Numeric) or (cell.isascii() and cell.replace(".", "", 1).isdecimal()):
+        return True
+    return looks_like_number(with_decimal_point(cell)) or formula_in(cell) is not None
 
 
 def read_grid(path: FilePath, delimiter: str | None = None, sheet: str | None = None) -> Grid:
