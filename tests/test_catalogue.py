@@ -9,6 +9,7 @@ from math import comb
 from random import Random
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import exactreg as xr
@@ -277,3 +278,9 @@ def test_files_are_no_entries(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "experts").touch()
     assert not any(map(is_entry, ["experts", "class.csv", r"C:\class.csv", "runs/a:3.csv"]))
+
+
+@pytest.mark.parametrize("steps", [5, 7, 10**18])
+def test_a_random_real_class_is_the_same_draw_on_a_grid_of_any_size(steps):
+    drawn = np.random.RandomState(4).randint(steps + 1, size=(2, 3), dtype=np.int64).tolist()
+    assert [[p * steps for p in row] for row in xr.classes.random_real(2, 3, steps, seed=4).rows] == drawn

@@ -186,7 +186,7 @@ def test_every_array_has_room_before_the_kernel_writes(monkeypatch, large):
 
     def checked(first, last, count, *arguments):
         states, phases, table, offsets, targets, shifts = arguments[-9:-3]
-        moves = (last - first) * len(arguments[-11])
+        moves = (last - first) * len(arguments[-12])
         assert min(len(states), len(phases), len(offsets) - 1, len(table) // 2) >= count + 2 * moves
         assert min(len(targets), len(shifts)) >= offsets[first] + moves
         return expand(first, last, count, *arguments)

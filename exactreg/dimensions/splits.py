@@ -73,10 +73,6 @@ def read_rows(rows: Any, count: int) -> int:
     raise InvalidInput(f"rows must be positions below {count}, a mask, or the bits of an integer, not {brief(rows)}")
 
 
-def first_row(members: int) -> int:
-    return (members & -members).bit_length() - 1
-
-
 @dataclass
 class Splits:
     """`sides[s]` are the literals of split s, in the sense of `engine.bitset_trees`, and `contexts[s]` its context.

@@ -9,7 +9,6 @@ import numpy as np
 
 from exactreg.dimensions.results import CutShort, Dimension, Json, as_text, of_empty_class
 from exactreg.dimensions.splits import (
-    first_row,
     label_splits,
     margin_splits,
     read_margin,
@@ -19,6 +18,7 @@ from exactreg.dimensions.splits import (
 )
 from exactreg.engine.bitsets.memo import BUCKETS, CAPACITY, copy_entries, memo_bytes, new_memo
 from exactreg.engine.bitsets.trees import is_version_space, key_words, shattered_root, tree_scratch
+from exactreg.engine.bitsets.words import first_row
 from exactreg.engine.bitsets.workers import FULL, run
 from exactreg.errors import TooLarge
 from exactreg.problem.finite_class import FiniteClass

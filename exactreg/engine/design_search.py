@@ -19,6 +19,7 @@ class _FromMove(Layers):
 
     def __init__(self, graph: Layers, first: int) -> None:
         self.horizon, self.labels, self.stationary = graph.horizon, graph.labels, graph.stationary
+        self.ends_level, self.end_cost = graph.ends_level, graph.end_cost
         self.most_moves, self._graph, self._first = graph.most_moves - first, graph, first
 
     def size(self, t: int) -> int:

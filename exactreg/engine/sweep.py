@@ -74,7 +74,10 @@ def sweep(
     edges = graph.most_moves * graph.labels
     longest = max(1, _BLOCK_EDGES // edges)
     shapes = [(graph.size(horizon - left), arithmetic.width(left)) for left in range(horizon + 1)]
-    costs = [arithmetic.finish_cost(), *(edges * arithmetic.edge_cost(width) for _, width in shapes[1:])]
+    costs = [
+        arithmetic.finish_cost() + graph.end_cost,
+        *(edges * arithmetic.edge_cost(width) for _, width in shapes[1:]),
+    ]
     total, done = float(sum(size * cost for (size, _), cost in zip(shapes, costs))), 0.0
     # Fresh memory costs a page fault for every page, which for a large layer is more than the arithmetic.
     cells = max(size * width for size, width in shapes)

@@ -2,7 +2,8 @@
 
 import math
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,15 @@ from exactreg.engine.arithmetic.objects import Objects
 from exactreg.engine.graphs.lattice import LatticeGraph, Shape
 from exactreg.engine.graphs.layers import Graph, Layers
 from exactreg.engine.graphs.ranked import ExpertGraph
+from exactreg.engine.graphs.spanned import SpannedGraph
 from exactreg.engine.graphs.subgraph import NearlyOptimal
 from exactreg.engine.graphs.thresholds import MAX_HORIZON, ThresholdGraph, order_along_a_line
+from exactreg.engine.linear.span import RowBasis
 from exactreg.engine.sums.fair_labels import count_likely_types, mean_best_score
 from exactreg.engine.sweep import Arithmetic
 from exactreg.errors import OverBudget
 from exactreg.games.game import Bounds, Game, Outcome, Plan, TooLong
+from exactreg.games.reductions import is_shattered
 from exactreg.games.schedule import Design
 from exactreg.numbers.precision import MAX_EXACT_BITS
 from exactreg.problem.losses import ABSOLUTE, BrierLoss
@@ -27,7 +31,7 @@ from exactreg.problem.standings import scaled_scores
 from exactreg.resources import reserve
 
 _DIGIT_BITS = 32
-_FEW_ROUNDS = 7
+_FEW_ROUNDS, _MANY_ROUNDS, _HYPOTHESES_PER_EDGE = 7, 3000, 8
 _TYPES_PER_EDGE = (
     200  # well above the ratio of their costs, so that little is lost if the lattice merges too few states
 )
@@ -70,17 +74,24 @@ class AdditiveGame(Game):
         graph = (self._expert_graph(ExpertGraph) or self._threshold_graph()) if self.is_free and not dense else None
         if graph is None:
             moves = self.needed_moves(every_context) if self.is_free else []
+            merges = self.cuts.merge_moves and self.loss.treats_labels_alike and not dense
+            shape = Shape(stationary=self.is_free, normalise=True, merge_moves=merges)
+            if relations := self._relations():
+                worth = [weight / self._coordinates[1][-1] for weight in self._coordinates[1]]
+                graph = SpannedGraph(
+                    self.vectors, relations, worth, self.machine(moves), self.horizon, shape, most_edges
+                )
+                return Plan(graph, graph.vectors, self._arithmetic)
             groups, renamings = (None, None) if dense else self.symmetries(self.vectors[moves])
-            shape = Shape(
-                stationary=self.is_free,
-                normalise=True,
-                cap=self.cuts.cap and self.vectors.shape[3] == 1,
-                merge_moves=self.cuts.merge_moves and self.loss.treats_labels_alike and not dense,
-                groups=groups,
-                renamings=renamings,
-            )
+            shape = replace(shape, cap=self.cuts.cap and self.vectors.shape[3] == 1, groups=groups, renamings=renamings)
             graph = LatticeGraph(self.vectors, self.machine(moves), self.horizon, shape, most_edges)
         return Plan(graph, self.vectors, self._arithmetic)
+
+    def _relations(self) -> RowBasis | None:
+        """For a class with so many hypotheses that a state should not list them. With two values, caps gain more."""
+        moves, labels, hypotheses, _ = self.vectors.shape
+        is_tall = hypotheses >= _HYPOTHESES_PER_EDGE * (moves * labels + 2) and len(self.table[0]) > labels
+        return SpannedGraph.relations(self.vectors, self.horizon) if self.cuts.spanned and is_tall and moves else None
 
     @cached_property
     def _splits(self) -> list[np.ndarray]:
@@ -166,11 +177,20 @@ class AdditiveGame(Game):
         return (low if low == high else (low + high) / 2) - self._loss_of(shift)
 
     def outcome(self, bits: int | None) -> Outcome:
-        """Under absolute loss with two labels, the regret on a design is what fair labels force: a sum over types."""
-        is_plain = self.loss == ABSOLUTE and self.labels == 2 and self.vectors.shape[3] == 1
-        if not (isinstance(self.schedule, Design) and self.cuts.types and is_plain and self.horizon > _FEW_ROUNDS):
-            return super().outcome(bits)
-        rounds, scale = self.rounds_by_move(self.schedule.sequence), self._coordinates[2]
+        is_plain = self.loss == ABSOLUTE and self.labels == 2 and self.vectors.shape[3] == 1 and self.cuts.types
+        if is_plain and isinstance(self.schedule, Design) and self.horizon > _FEW_ROUNDS:
+            return self._by_types(self.schedule, bits)
+        if is_plain and self.is_free and self.horizon > _MANY_ROUNDS and len(moves := self.needed_moves(False)) == 1:
+            design, swept = (
+                Design((self.schedule.columns[moves[0]],) * self.horizon),
+                cache(partial(super().outcome, bits)),
+            )
+            return Outcome(self.on(design).outcome(bits).bounds, lambda horizon: swept().shorter(horizon))  # type: ignore[misc]
+        return super().outcome(bits)
+
+    def _by_types(self, design: Design, bits: int | None) -> Outcome:
+        """Under absolute loss with two labels, the regret on a design is what fair labels force."""
+        rounds, scale = self.rounds_by_move(design.sequence), self._coordinates[2]
         counts, kept = list(rounds.values()), self.horizon if bits is None else bits + 3 * self.horizon.bit_length()
         types = math.prod(count_likely_types(counts, kept))
         with suppress(OverBudget):
@@ -180,6 +200,18 @@ class AdditiveGame(Game):
         scores = scale - self.vectors[list(rounds), ..., 0].transpose(2, 0, 1)
         low, high = (end / scale - fmpq(self.horizon, 2) for end in mean_best_score(scores, counts, kept))
         return Outcome(self.unscaled((low, low if low == high else high), self.horizon))
+
+    def by_trees(self) -> Outcome | None:
+        """While the adversary has a shattered tree, the best hypothesis loses nothing, and no learner can do better
+        than to treat both labels alike."""
+        if not (self.cuts.trees and self.is_free and self.loss.treats_labels_alike and self.hypotheses.is_binary):
+            return None
+        if not (self.horizon < len(self.hypotheses).bit_length() and self.is_long()):
+            return None
+        if not is_shattered(self.hypotheses, self.schedule.columns, self.horizon):
+            return None
+        each = fmpq(self.loss.round_value([fmpq(), fmpq()]))
+        return Outcome((each * self.horizon,) * 2, lambda horizon: (each * horizon,) * 2)
 
     def exact_outcome(self) -> Outcome | None:
         if not isinstance(self.loss, BrierLoss):

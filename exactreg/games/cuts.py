@@ -13,6 +13,9 @@ class Cuts:
     symmetry: bool = True  # sort interchangeable hypotheses
     renamings: bool = True  # and take the least image of a state under the class's other symmetries
     products: bool = True  # split a design on which the class is a product
+    hull: bool = True  # drop hypotheses and contexts that are mixtures of others
+    spanned: bool = True  # with very many hypotheses, keep a few sums in a state and not all the losses
+    trees: bool = True  # search the trees of a deterministic class
     merge_columns: bool = True  # equal and mirrored ones
     drop_constant: bool = True  # columns on which all hypotheses agree
     merge_moves: bool = True  # equal ones out of one state

@@ -19,6 +19,7 @@ from exactreg.engine.graphs.symmetry import distinct_moves, interchangeable, mov
 from exactreg.engine.sweep import Arithmetic, memory_needed, sweep
 from exactreg.errors import Undecided
 from exactreg.games.cuts import Cuts
+from exactreg.games.reductions import outer_contexts, outer_hypotheses
 from exactreg.games.schedule import Design, Drawn, Free, Schedule
 from exactreg.games.unrolling import unroll
 from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for
@@ -198,11 +199,29 @@ class Game(ABC):
         if not self.horizon or all(self.wasteful):
             return None
         if not isinstance(self.schedule, Design):
-            return self
+            return self.on_hull()
         sequence = [context for context in self.schedule.sequence if not self.wasteful[self.move_of[context]]]
         if self.loss.ignores_order(self.hypotheses):
             sequence.sort()
-        return self if tuple(sequence) == self.schedule.sequence else self.on(Design(tuple(sequence)))
+        return (self if tuple(sequence) == self.schedule.sequence else self.on(Design(tuple(sequence)))).on_hull()
+
+    def is_long(self) -> bool:
+        """Whether the game may be large enough to repay a search for something to leave out."""
+        rounds, edges = min(self.horizon, 2000), len(self.move_of) * self.labels
+        return math.comb(rounds + edges, rounds) * len(self.hypotheses) >= 2000 * _FEW_HISTORIES
+
+    def on_hull(self) -> Self:
+        """The game without the hypotheses, and then the contexts, that are mixtures of others."""
+        hypotheses, posed = self.source, self.posed
+        if not (self.cuts.hull and isinstance(hypotheses, FiniteClass) and hypotheses.is_rational):
+            return self
+        if len(hypotheses.palette) <= hypotheses.labels or not self.is_long():
+            return self
+        if (rows := outer_hypotheses(hypotheses, posed.columns, self.loss)) is not None:
+            hypotheses = hypotheses.subclass(rows)
+        if self.is_free and (columns := outer_contexts(hypotheses, posed.columns, self.loss)):
+            posed = Free(self.horizon, tuple(columns))
+        return type(self)(hypotheses, self.loss, posed, self.cuts, self._bits)
 
     def factors(self) -> list[Self]:
         """Games on parts of a design, on which the hypotheses choose independently.
@@ -218,6 +237,10 @@ class Game(ABC):
             return [self]
         sequence = self.schedule.sequence
         return [self.on(Design(tuple(x for x in sequence if self.move_of[x] in part))) for part in map(set, parts)]
+
+    def by_trees(self) -> Outcome | None:
+        """The outcome, if a search of a deterministic class's trees gives it with less work than listing the states."""
+        return None
 
     def _solve_factors(self, factors: list[Self], digits: int | None) -> tuple[Outcome, int | None]:
         join, wanted = math.prod if self.loss == LOG else sum, digits
@@ -283,6 +306,8 @@ class Game(ABC):
             return Outcome((self.neutral,) * 2, lambda _: (self.neutral,) * 2), None
         if len(factors := game.factors()) > 1:
             return game._solve_factors(factors, digits)
+        if outcome := game.by_trees():
+            return outcome, None
         if digits is None and game.is_rational and (outcome := game.exact_outcome()):
             return outcome, None
         bits = bits_for(digits or DEFAULT_DIGITS)

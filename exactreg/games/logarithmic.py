@@ -10,6 +10,7 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exactreg.engine.arithmetic.floating import Floats, Likelihoods
+from exactreg.engine.bitsets.best_trees import MostLeaves
 from exactreg.engine.graphs.lattice import DEAD, LatticeGraph, Shape
 from exactreg.engine.graphs.ranked import CountGraph
 from exactreg.engine.sums.likelihoods import Seen, sum_over_types
@@ -26,11 +27,12 @@ from exactreg.problem.losses import LOG
 from exactreg.problem.standings import scaled_scores
 from exactreg.resources import reserve
 
-# An edge that is looked up in a hash table costs about this many that are computed. The ratio is set higher, so that
+# An edge of a narrow state that is looked up costs about this many that are computed. The ratio is set higher, so that
 # little is lost when the lattice turns out to merge too few states.
 _LOOKUP_COST = 400
 # A strategy on a design reads the lattice, unless a sum over the types for each prediction is far quicker.
 _TYPES_PER_EDGE, _EDGES_PER_SUM, _FEW_EDGES = 300, 1000, 400_000
+_FEW_CELLS = 3 * 10**7  # of a lattice that is quicker than a search in Python may be
 _MANY_WEIGHTS = 200  # then products seldom coincide, and finding a coprime base is slow
 
 
@@ -73,10 +75,10 @@ class LogGame(Game):
 
     def simplified(self) -> Self | None:
         game = super().simplified()
-        if game is self and self.is_free and self.cuts.types and self._weights[2] > 1:
-            moves = self.needed_moves(every_context=False)
+        if game and game.is_free and self.cuts.types and game._weights[2] > 1:
+            moves = game.needed_moves(every_context=False)
             if len(moves) == 1:
-                return self.on(Design((self.schedule.columns[moves[0]],) * self.horizon))
+                return game.on(Design((game.schedule.columns[moves[0]],) * self.horizon))
         return game
 
     def plan(self, every_context: bool, dense: bool = False) -> Plan:
@@ -85,7 +87,7 @@ class LogGame(Game):
             return self._lattice_plan(moves, dense)
         counts = CountGraph(self.vectors[moves], self.horizon)
         edges = math.comb(self.horizon + len(counts.counted), self.horizon) * len(moves) * self.labels
-        plan = self._lattice_plan_within(edges, moves, dense)
+        plan = self._lattice_plan_within(edges, counts.size(self.horizon), moves, dense)
         weights, base_of = self._weights[0], counts.counted[..., 0].T
         return plan or Plan(
             counts,
@@ -93,11 +95,15 @@ class LogGame(Game):
             lambda bits: Likelihoods(self._floats(weights, self.horizon, bits), base_of, self.labels),
         )
 
-    def _lattice_plan_within(self, rival_edges: int, moves: list[int], dense: bool = False) -> Plan | None:
-        """The lattice, if it merges so many states that it beats a method with that many edges."""
-        if self.cuts.lattice and len(self._weights[0]) <= _MANY_WEIGHTS and rival_edges > 200 * _LOOKUP_COST:
+    def _lattice_plan_within(self, edges: int, ends: int, moves: list[int], dense: bool = False) -> Plan | None:
+        """The lattice, if it merges so many states that it beats a method with that many edges and last states."""
+        if self.cuts.lattice and len(self._weights[0]) <= _MANY_WEIGHTS and edges > 200 * _LOOKUP_COST:
+            size = self.vectors.shape[2]
+            width = size * self._over_coprime_base()[1].shape[1]
             with suppress(OverBudget):
-                return self._lattice_plan(moves, dense, rival_edges // _LOOKUP_COST)
+                return self._lattice_plan(
+                    moves, dense, (edges + ends * size // 4) * 100 // int(_LOOKUP_COST * (100 + width) + 1)
+                )
         return None
 
     def _over_coprime_base(self) -> tuple[list[int], np.ndarray]:
@@ -123,6 +129,22 @@ class LogGame(Game):
         base_of = np.broadcast_to(np.arange(len(base)), vectors.shape[2:])
         return Plan(graph, vectors, lambda bits: Likelihoods(self._floats(base, highest, bits), base_of, self.labels))
 
+    def by_trees(self) -> Outcome | None:
+        """A deterministic class's sum counts realizable paths, and sizes cut short the search for the most."""
+        if not (self.cuts.trees and self.is_free and self.hypotheses.is_deterministic and self.is_long()):
+            return None
+        with suppress(OverBudget, TooLarge):
+            graph, _, arithmetic = self._lattice_plan(
+                self.needed_moves(False), False, _FEW_CELLS // (len(self.hypotheses) + 50)
+            )
+            return self.swept(graph, arithmetic(None))
+        search = MostLeaves(self._exact_table[1].T, self.labels)
+
+        def at(horizon: int) -> Bounds:
+            return (fmpq(search.value(min(horizon, search.rows - 1)) if horizon else 1),) * 2
+
+        return Outcome(at(self.horizon), at)
+
     def exact_outcome(self) -> Outcome | None:
         return self.outcome(None) if self._exact_bits(self._weights[2]) <= MAX_EXACT_BITS else None
 
@@ -134,7 +156,7 @@ class LogGame(Game):
         if bits is None and len(rounds) == 1 and self.labels == 2 and self.horizon > 500:
             total = best_binomial_sum([(weights[a], weights[b]) for a, b in base_of[:, 0]], self.horizon)
             return Outcome(self.unscaled((total, total), self.horizon))
-        if plan := self._lattice_plan_within(count_types(list(rounds.values()), self.labels), []):
+        if plan := self._lattice_plan_within(types := count_types(list(rounds.values()), self.labels), types, []):
             return self.swept(plan.graph, plan.arithmetic(bits))
         floats = self.floats_for_types(bits)
         return Outcome(self.unscaled(sum_over_types(floats, base_of, list(rounds.values())), self.horizon))

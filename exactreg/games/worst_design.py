@@ -66,7 +66,7 @@ def _candidates(game: Game, digits: int | None) -> Iterable[tuple[int, ...]]:
     if not game.is_free:  # experts with memory have a state for each history anyway
         return product(game.posed.columns, repeat=game.horizon)
     bits = bits_for(digits or DEFAULT_DIGITS)
-    game = game.rounded_for(bits)
+    game = game.on_hull().rounded_for(bits)
     # A wasted round can be moved to the end, where any other context does as well.
     contexts = [game.schedule.columns[move] for move in game.needed_moves(every_context=False)]
     if len(contexts) == 1 and game.is_rational:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from exactreg.dimensions.graphs import one_inclusion_graph
-from exactreg.dimensions.splits import first_row, require_binary
+from exactreg.dimensions.splits import require_binary
+from exactreg.engine.bitsets.words import first_row
 from exactreg.learners.version_spaces import Columns, label_columns
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label

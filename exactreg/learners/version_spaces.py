@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.dimensions.splits import first_row, require_deterministic
+from exactreg.dimensions.splits import require_deterministic
 from exactreg.dimensions.trees import TreeSearch
+from exactreg.engine.bitsets.words import first_row
 from exactreg.problem.cells import Cell
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label

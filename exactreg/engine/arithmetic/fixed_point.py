@@ -32,7 +32,7 @@ class MeanOfTwo(Arithmetic):
         return 1 + max(0, -((self._lift - min(left, self._bits)) // BITS))
 
     def finish(self, graph: Layers, t: int, start: int, stop: int, out: np.ndarray) -> None:
-        out[:] = 0
+        out[:] = 0 if graph.ends_level else -graph.coordinates(t, start, stop).min(axis=1) << self._lift
 
     def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
         kernels.max_of_sums(after, *block, self._scale, self._lift, out)
@@ -87,7 +87,7 @@ class _FixedRows(Arithmetic):
         return np.empty((self._labels + 5, self._width), np.int64)
 
     def finish(self, graph: Layers, t: int, start: int, stop: int, out: np.ndarray) -> None:
-        if self._coordinates == 1:
+        if self._coordinates == 1 and graph.ends_level:
             out[:] = 0
         else:
             kernels.least_losses(graph.coordinates(t, start, stop), self._basis, self._work(), out)

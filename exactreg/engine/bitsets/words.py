@@ -144,3 +144,7 @@ def positions(members: int) -> np.ndarray:
     """The positions of the ones of an integer."""
     packed = np.frombuffer(members.to_bytes((members.bit_length() + 7) // 8, "little"), np.uint8)
     return np.unpackbits(packed, bitorder="little").nonzero()[0]
+
+
+def first_row(members: int) -> int:
+    return (members & -members).bit_length() - 1

@@ -15,6 +15,7 @@ from exactreg.resources import checkpoint, largest, out_of_memory, room
 DEAD = np.iinfo(np.int64).max  # the coordinates of a hypothesis that can no longer be the best
 _LARGE_BYTES = 2**26  # from here on an array grows by a quarter, and does not double
 _SLICE_CELLS = 2**21
+_FEW_HYPOTHESES = 4
 _NO_GROUPS, _NO_RENAMINGS = np.zeros(0, np.int64), np.zeros((0, 0), np.uint32)
 
 
@@ -76,6 +77,27 @@ class LatticeGraph(Graph):
         """For the children of a state first met at this depth. It is never played with more rounds left."""
         return (self.horizon - depth - 1) * self._reach if self._shape.cap else self._dead
 
+    def _swaps(self) -> np.ndarray:
+        """For each offer an h such that exchanging the interchangeable h - 1 and h gives an earlier offer, or 0.
+
+        In a state where those two tie, both offers lead to the same sorted states, and the later is not tried.
+        """
+        if not (
+            self._shape.merge_moves and len(self._leaders) > _FEW_HYPOTHESES and len(self._machine.first_offer) == 2
+        ):
+            return _NO_GROUPS
+        moves = self._vectors.reshape(-1, self.labels, self._hypotheses, self._coordinates)[self._machine.offered]
+        inner = self._leaders[1:] == self._leaders[:-1]
+        swaps, earlier = np.zeros(len(moves), np.int64), set()
+        for offer, move in enumerate(moves):
+            for h in np.flatnonzero(inner & (move[:, 1:] != move[:, :-1]).any(axis=(0, 2)))[:4] + 1:
+                exchanged = move.copy()
+                exchanged[:, [h - 1, h]] = move[:, [h, h - 1]]
+                if exchanged.tobytes() in earlier or exchanged[::-1].tobytes() in earlier:
+                    swaps[offer] = h
+            earlier.add(move.tobytes())
+        return swaps
+
     def _build(self, most_edges: float) -> None:
         width, edges = self._vectors.shape[1], self.most_moves * self.labels
         capacity = max(2, min(512, 2**16 // width))
@@ -86,6 +108,7 @@ class LatticeGraph(Graph):
         self._states[0] = self._phases[0] = self._offsets[0] = 0
         rows: np.ndarray = np.empty((2, width), self._dtype)
         recent = np.zeros(1 << (4 * self.most_moves).bit_length(), np.int64)
+        swaps = self._swaps()
         count, done, longest = 1, 0, max(1, _SLICE_CELLS // (edges * (width + 16 + len(self._renamings))))
         for depth in range(self.horizon):
             end, cap = count, self._cap(depth)
@@ -102,7 +125,8 @@ class LatticeGraph(Graph):
                 count = kernels.expand(
                     done, last, count, 0 if self.stationary else end, cap, self._dead,
                     self._shape.normalise, self._shape.merge_moves, self._vectors, self._leaders, self._renamings,
-                    *self._machine, self._states, self._phases, self._table, self._offsets, self._targets, self._shifts,
+                    *self._machine, swaps,
+                    self._states, self._phases, self._table, self._offsets, self._targets, self._shifts,
                     rows[0], rows[1], recent,
                 )  # fmt: skip
                 done = last

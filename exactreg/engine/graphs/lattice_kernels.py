@@ -111,8 +111,8 @@ def rehash(old: ndarray, table: ndarray) -> None:
 def expand(
     first: int, last: int, count: int, low: int, cap: int, dead: int, normalise: bool, merge: bool,
     vectors: ndarray, leaders: ndarray, renamings: ndarray, first_offer: ndarray, offered: ndarray, following: ndarray,
-    states: ndarray, phases: ndarray, table: ndarray, offsets: ndarray, targets: ndarray, shifts: ndarray,
-    row: ndarray, spare: ndarray, recent: ndarray,
+    swaps: ndarray, states: ndarray, phases: ndarray, table: ndarray, offsets: ndarray, targets: ndarray,
+    shifts: ndarray, row: ndarray, spare: ndarray, recent: ndarray,
 ) -> int:  # fmt: skip
     """List the moves of the states first .. last - 1, and return the new number of states.
 
@@ -122,6 +122,8 @@ def expand(
     move = offsets[first]
     for s in range(first, last):
         for offer in range(first_offer[phases[s]], first_offer[phases[s] + 1]):
+            if len(swaps) and swaps[offer] and _ties_with_the_last(states, s, swaps[offer], coordinates):
+                continue
             signature = 0
             for y in range(labels):
                 _advance(states, s, vectors, offered[offer] * labels + y, dead, cap, normalise, row, shifts[move, y])
@@ -147,6 +149,14 @@ def expand(
                 move += 1
         offsets[s + 1] = move
     return count
+
+
+@step
+def _ties_with_the_last(states: ndarray, s: int, hypothesis: int, coordinates: int) -> bool:
+    differences = 0
+    for i in range(hypothesis * coordinates, (hypothesis + 1) * coordinates):
+        differences |= states[s, i] ^ states[s, i - coordinates]
+    return not differences
 
 
 @step

@@ -1,7 +1,7 @@
 """Linear programmes in floating point. What HiGHS finds only steers: it is proved, or repaired, elsewhere."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ TASK = "solving a linear programme"
 class FloatProgramme:
     """Maximise objective . x within bounds. Rows may be added between solves, and each solve starts from the last."""
 
-    def __init__(self, objective: Any, least: Any, most: Any = np.inf) -> None:
+    def __init__(self, objective: Any, least: Any, most: Any = np.inf, presolve: bool = True) -> None:
         import highspy
 
         self._status = highspy.HighsBasisStatus
@@ -22,6 +22,7 @@ class FloatProgramme:
         self._highs.silent()
         for option, setting in (
             ("threads", 1),
+            ("presolve", "choose" if presolve else "off"),
             ("small_matrix_value", 1e-12),
             ("primal_feasibility_tolerance", 1e-9),
             ("dual_feasibility_tolerance", 1e-9),
@@ -29,7 +30,7 @@ class FloatProgramme:
             self._highs.setOptionValue(option, setting)
         count = len(objective)
         self._highs.addVars(count, np.broadcast_to(least, count).astype(float), np.broadcast_to(most, count) * 1.0)
-        self._highs.changeColsCost(count, np.arange(count, dtype=np.int32), np.asarray(objective, float))
+        self.set_objective(np.asarray(objective, float))
         self._highs.changeObjectiveSense(highspy.ObjSense.kMaximize)
 
     def add_rows(self, starts: Any, columns: Any, entries: Any, lower: Any, upper: Any) -> None:
@@ -44,6 +45,14 @@ class FloatProgramme:
             np.asarray(columns, np.int32),
             np.asarray(entries, float),
         )
+
+    def bound_rows(self, lower: Iterable[float], upper: Iterable[float]) -> None:
+        """Change the bounds of the first rows, and keep the basis."""
+        for place, bounds in enumerate(zip(lower, upper)):
+            self._highs.changeRowBounds(place, *bounds)
+
+    def set_objective(self, objective: np.ndarray) -> None:
+        self._highs.changeColsCost(len(objective), np.arange(len(objective), dtype=np.int32), objective)
 
     def start_from(self, basic_columns: Collection[int], free: Collection[int]) -> None:
         """Set the basis of a programme whose rows are all equalities."""
@@ -99,5 +108,7 @@ class FloatProgramme:
         basis = self._highs.getBasis()
         statuses = [*basis.col_status, *basis.row_status]
         return (
-            [place for place, status in enumerate(statuses) if status == self._status.kBasic] if basis.valid else None
+            np.flatnonzero(np.fromiter(map(int, statuses), int) == int(self._status.kBasic)).tolist()
+            if basis.valid
+            else None
         )

@@ -14,15 +14,6 @@ NEARLY = 1e-7
 Row = Mapping[int, fmpq]
 
 
-class _Restated(FloatProgramme):
-    def restate(self, objective: Sequence[fmpq], upper: Sequence[fmpq]) -> None:
-        """Change the objective and the bounds of the first rows, and keep the basis."""
-        count = len(objective)
-        self._highs.changeColsCost(count, np.arange(count, dtype=np.int32), floats(objective))
-        for place, bound in enumerate(upper):
-            self._highs.changeRowBounds(place, -np.inf, float(bound))
-
-
 def floats(numbers: Sequence[fmpq]) -> np.ndarray:
     return np.array([float(number) for number in numbers])
 
@@ -36,7 +27,7 @@ class LazyRows:
 
     def __init__(self, variables: int, rows: Sequence[Row], upper: Sequence[fmpq], free: Sequence[int]) -> None:
         self._free, self._always = free, len(rows)
-        self._floats = _Restated(np.zeros(variables), [-np.inf if j in free else 0 for j in range(variables)])
+        self._floats = FloatProgramme(np.zeros(variables), [-np.inf if j in free else 0 for j in range(variables)])
         self._rows: list[Row] = []
         self._upper: list[fmpq] = []
         self._matrix, self._bounds = np.zeros((0, variables)), np.zeros(0)
@@ -60,7 +51,8 @@ class LazyRows:
     def estimate(self, objective: Sequence[fmpq], upper: Sequence[fmpq] = ()) -> tuple[np.ndarray, np.ndarray] | None:
         """Pose the problem, with new bounds for the first rows. A primal and a dual in floats, if HiGHS finds them."""
         self._objective, self._upper[: len(upper)] = objective, upper
-        self._floats.restate(objective, upper)
+        self._floats.set_objective(floats(objective))
+        self._floats.bound_rows([-np.inf] * len(upper), floats(upper))
         if not self._floats.solve():
             self._binding = []
             return None

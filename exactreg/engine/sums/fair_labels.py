@@ -39,9 +39,8 @@ def _joint(scores: np.ndarray, rounds: Sequence[int], bits: int) -> tuple[np.nda
         checkpoint("listing the types")
         ones, own = _chances(n, bits)
         totals = (totals[:, None] + np.outer(n - ones, zero) + np.outer(ones, one)).reshape(-1, len(scores))
-        chances = (
-            np.outer(chances, np.array(own, object)).ravel() if len(chances) > 1 else np.array(own, object) * chances[0]
-        )
+        # The first context's long integers are shared between its two halves, and a product would copy them.
+        chances = np.array(own, object) if chances.tolist() == [1] else np.outer(chances, np.array(own, object)).ravel()
     return totals, chances
 
 

@@ -1,6 +1,7 @@
 """Random classes with independent cells. Equal rows count once, so a class may have fewer rows than were drawn."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,14 @@ def random_real(hypotheses: int, contexts: int, steps: int = 10, seed: int = 0) 
     rows, columns, seed = _read_shape(hypotheses, contexts, seed)
     steps = read_count(steps, "the number of steps", least=1)
     title = f"random_real({rows}, {columns}, {steps}, seed={seed})"
-    return _uniform_class(grid_values(steps, title), rows, columns, seed, title)
+    if steps <= rows * columns:
+        return _uniform_class(grid_values(steps, title), rows, columns, seed, title)
+    if steps >= 2**63:
+        raise InvalidInput(f"the number of steps must be below 2^63, not {brief(steps)}")
+    reserve(400 * rows * columns, f"the cells of {title}")
+    drawn, codes = np.unique(np.concatenate(list(_draws(rows, columns, steps + 1, seed))), return_inverse=True)
+    cells = [Fraction(step, steps) for step in drawn.tolist()]
+    return FiniteClass.from_codes(cells, codes.reshape(rows, columns), title=title)
 
 
 def random_labels(hypotheses: int, contexts: int, labels: int = 3, seed: int = 0) -> FiniteClass:
