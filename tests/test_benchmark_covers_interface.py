@@ -8,7 +8,7 @@ import exactreg as xr
 from exactreg.cli import COMMANDS
 
 FOLDER = Path(__file__).parent.parent / "scripts" / "benchmark"
-SOURCE = "\n".join(path.read_text(encoding="utf-8") for path in FOLDER.glob("bench_*.py"))
+SOURCE = "\n".join(path.read_text(encoding="utf-8") for path in FOLDER.rglob("*.py"))
 
 # Errors, base classes and the types of results, which do no work of their own.
 EXEMPT = {
