@@ -107,6 +107,14 @@ def test_a_hellinger_distance_inside_a_face_is_enclosed_to_any_digits():
     assert found.decimal(40) == (2 - xr.Value(2).sqrt()).decimal(40)
 
 
+def test_many_laws_give_the_hellinger_distance_of_their_corners():
+    generator, corners = random.Random(0), ([[1, 0, 0], [0, 1, 0]], [[F(1, 10), F(2, 5), F(1, 2)], [0, 0, 1]])
+    shares = [F(generator.randint(1, 99), 100) for _ in range(40)]
+    first, second = ([[s * a + (1 - s) * b for a, b in zip(*ends)] for s in shares] + ends for ends in corners)
+    found = noise.distance(first, second, "hellinger", digits=30).value
+    assert found.decimal(30) == (2 - xr.Value(2).sqrt()).decimal(30)
+
+
 def test_gaps_in_closed_form():
     assert noise.gap(noise.massart("1/5"), "l2").value == F(18, 25)
     assert noise.gap(noise.massart("3/5"), "hellinger").value == 0

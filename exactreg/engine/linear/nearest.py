@@ -13,6 +13,7 @@ from exactreg.resources import checkpoint
 Point = tuple[fmpq, ...]
 ZERO, ONE = fmpq(0), fmpq(1)
 _NEWTON_STEPS = 200
+_FEW_POINTS, _TAKEN_AT_ONCE = 12, 4
 
 
 def _mixture(weights: Sequence[fmpq], points: Sequence[Point]) -> Point:
@@ -73,20 +74,36 @@ class Affinity(NamedTuple):
 
 
 def greatest_affinity(first: Sequence[Point], second: Sequence[Point], bits: int) -> Affinity:
-    """Within about 2^-bits, by Newton's method on a logarithmic barrier. The iteration only steers."""
-    shared = [z for z in range(len(first[0])) if all(any(p[z] for p in side) for side in (first, second))]
+    """Within about 2^-bits, by Newton's method on a logarithmic barrier. The iteration only steers.
+
+    Of many points few matter, so their mean stands in for them, and those that spoil the proof are taken in.
+    """
+    sides = first, second
+    shared = [z for z in range(len(first[0])) if all(any(p[z] for p in side) for side in sides)]
+    used = [list(side) if len(side) <= _FEW_POINTS else [_mixture([ONE] * len(side), side)] for side in sides]
+    while True:
+        p, q, weights = _best_mixtures(used[0], used[1], shared, bits)
+        means, count = [], sum(map(len, used))
+        for side, own, power in zip(sides, used, (1, -1)):
+            scale = [weights[z] ** power if z in weights else ZERO for z in range(len(p))]
+            reached = max(inner(point, scale) for point in own)
+            ranked = sorted(((inner(point, scale), point) for point in side), reverse=True)
+            own += [point for mean, point in ranked[:_TAKEN_AT_ONCE] if mean > reached]
+            means.append(ranked[0][0])
+        if sum(map(len, used)) == count:
+            return Affinity(p, q, weights, *means)
+
+
+def _best_mixtures(
+    first: Sequence[Point], second: Sequence[Point], shared: list[int], bits: int
+) -> tuple[Point, Point, dict[int, fmpq]]:
     with ctx.workprec(3 * bits + 64):
         mix = [ONE / len(side) for side in (first, second) for _ in side]
         if shared and len(mix) > 2:
             mix = _central_path(first, second, shared, list(map(arb, mix)), bits)
         p, q = _mixture(mix[: len(first)], first), _mixture(mix[len(first) :], second)
-        with ctx.workprec(bits + 16):
-            weights = {z: ends(arb(q[z] / p[z]).sqrt().mid())[0] for z in shared}
-    means = [
-        max(sum((point[z] * weight**power for z, weight in weights.items()), ZERO) for point in side)
-        for side, power in ((first, 1), (second, -1))
-    ]
-    return Affinity(p, q, weights, *means)
+    with ctx.workprec(bits + 16):
+        return p, q, {z: ends(arb(q[z] / p[z]).sqrt().mid())[0] for z in shared}
 
 
 def _central_path(

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
-from itertools import combinations, product
-from math import sqrt
+from itertools import combinations
 from typing import Any
+
+import numpy as np
 
 from exactreg.engine.linear.nearest import Affinity, Point, greatest_affinity, nearest_in_l1, nearest_in_l2
 from exactreg.errors import InvalidInput, Undecided, unknown
@@ -123,8 +124,7 @@ def _between(first: Polytope, second: Polytope, divergence: str, digits: int) ->
     pair = _laws(nearest_in_l2(_points(first), _points(second)))
     if divergence == "l2" or pair[0] == pair[1]:
         return Distance(l2(*pair), pair)
-    corners = max(product(first, second), key=lambda laws: sum(sqrt(a * b) for a, b in zip(*laws)))
-    for candidate in (corners, pair):
+    for candidate in (_nearest_corners(first, second), pair):
         if _is_nearest(*candidate, first, second):
             return Distance(hellinger(*candidate), candidate)
     proof = affinity(first, second, digits)
@@ -139,6 +139,13 @@ def affinity(first: Polytope, second: Polytope, digits: int) -> Affinity:
     least = _between(first, second, "l2", digits).value.fmpq
     leading_zeros = (2 / least).ceil().bit_length() if least else 0
     return greatest_affinity(_points(first), _points(second), bits_for(digits) + leading_zeros)
+
+
+def _nearest_corners(first: Polytope, second: Polytope) -> tuple[Law, Law]:
+    """A guess, in floats."""
+    ours, theirs = (np.sqrt(np.array(laws, float)) for laws in (first, second))
+    own = max(range(len(first)), key=lambda place: (theirs @ ours[place]).max())
+    return first[own], second[int((theirs @ ours[own]).argmax())]
 
 
 def _is_nearest(p: Law, q: Law, first: Polytope, second: Polytope) -> bool:
