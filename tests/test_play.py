@@ -190,3 +190,20 @@ def test_the_leader_by_name_breaks_ties_as_the_exact_learner_does(loss):
     exact = xr.play(xr.learners.erm(xr.FiniteClass(table.T), loss=loss), range(300), labels, loss=loss)
     named = xr.play("erm", table, labels, loss=loss)
     assert named.predictions.tolist() == exact.predictions.tolist() and named.regret == pytest.approx(exact.regret)
+
+
+@pytest.mark.parametrize("loss", ["absolute", "square", "log", xr.Loss([[0, 3], [1, 0]])])
+@pytest.mark.parametrize("gap", [1e-5, 1e-12, 1e-16, 1e-30])
+def test_erm_by_name_follows_a_leader_however_small_its_lead(loss, gap):
+    assert xr.play("erm", [[2 * gap, gap], [0.25, 0.75]], [0, 1], loss=loss).predictions[1] == 0.75
+
+
+@pytest.mark.parametrize("places", [1, 4, 6, 17])
+@pytest.mark.parametrize("loss", ["absolute", "brier", "log"])
+def test_erm_by_name_is_the_exact_learner_over_many_blocks(monkeypatch, loss, places):
+    monkeypatch.setattr("exactreg.evaluation.forecasts._BLOCK_CELLS", 21)
+    source = np.random.default_rng(places)
+    table, labels = source.random((60, 3)).round(places), source.integers(0, 2, 60)
+    table[:20] = table[:20].round(1).clip(0.1, 0.9)
+    exact = xr.play(xr.learners.erm(xr.FiniteClass(table.T), loss=loss), range(60), labels, loss=loss)
+    assert xr.play("erm", table, labels, loss=loss).predictions == pytest.approx(exact.predictions)

@@ -170,3 +170,9 @@ def test_the_float_of_a_fraction_is_the_nearest():
                 source.getrandbits(bits) - 2**bits // 2, source.choice([2**20, 1 + source.getrandbits(70) + 2**20])
             )
             assert float(xr.Value(number)) == float(number)
+
+
+@pytest.mark.parametrize("nudge", [-1, 0, 1])
+@pytest.mark.parametrize("middle", [1 + Fraction(1, 2**53), 1 + Fraction(3, 2**53), 1 - Fraction(1, 2**54)])
+def test_a_fraction_close_to_halfway_becomes_the_nearest_float(middle, nudge):
+    assert float(xr.Value(near := middle + Fraction(nudge, 2**200))) == float(near)

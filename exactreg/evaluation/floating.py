@@ -11,7 +11,6 @@ from exactreg.learners.weighting import Weighting
 from exactreg.problem.losses import LOG, LossFunction
 from exactreg.problem.matrix_loss import Loss
 
-_TIE = 1e-9  # total losses this close differ only by rounding
 _TINY = 1e-250  # a smaller probability may have lost terms to underflow
 
 
@@ -81,8 +80,6 @@ def run_weights(
             running = weights.cumsum(axis=1)
             followed = (running <= (running[:, -1] * draws)[:, None]).sum(axis=1)
             predictions[part] = cells[np.arange(len(cells)), np.minimum(followed, forecasts.size - 1)]
-        elif form == "leader":
-            predictions[part] = cells[np.arange(len(cells)), (exponents > -_TIE).argmax(axis=1)]
         else:
             predictions[part] = np.minimum(1, (np.einsum("ti,ti...->t...", weights, cells).T / whole).T)
         if loss == LOG and form == "averaged":

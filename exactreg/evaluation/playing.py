@@ -11,6 +11,7 @@ from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.evaluation import guarantees
 from exactreg.evaluation.floating import Ledger, losses, run_weights
 from exactreg.evaluation.forecasts import Forecasts, of_class, of_table, read_outcomes
+from exactreg.evaluation.leader import run_leader
 from exactreg.evaluation.run import Run
 from exactreg.games.optimal_learner import OptimalLearner
 from exactreg.learners.weighting import Weighting
@@ -107,10 +108,8 @@ def _play_named(name: str, forecasts: Forecasts, labels: Any, loss: LossFunction
     shape = FiniteClass.from_labels([[0]], labels=forecasts.width)
     loss.check(shape)
     outcomes = read_outcomes(labels, forecasts.rounds, loss.labels(shape))
-    if name == "erm":
-        predictions, paid, ledger = run_weights(
-            forecasts, outcomes, loss, Weighting(loss, Value(1), "leader"), np.zeros(forecasts.size), 0
-        )
+    if name == "erm" and (followed := run_leader(forecasts, outcomes, loss)):
+        predictions, paid, ledger = followed
         return Run(predictions, paid, ledger.totals, ledger.best, None)
     if "prior" in NAMED[name]:
         if name == "smoothed_bayes" and "alpha" not in options:
@@ -127,7 +126,7 @@ def _play_named(name: str, forecasts: Forecasts, labels: Any, loss: LossFunction
         return _play_weights(forecasts, outcomes, loss, weighting, np.zeros(forecasts.size))
     follows_experts = forecasts.rounds and name not in ("krichevsky_trofimov", "laplace")
     hypotheses = _with_every_expert(forecasts) if follows_experts else shape
-    player = getattr(learners, name)(hypotheses, **options)
+    player = getattr(learners, name)(hypotheses, **options, **({"loss": loss} if name == "erm" else {}))
     return _play_any(player, list(range(forecasts.rounds)), outcomes, loss, forecasts.width, hypotheses, forecasts)
 
 

@@ -51,7 +51,7 @@ class Weighting(NamedTuple):
 
     loss: LossFunction
     rate: Value | None  # None until the horizon is known
-    form: Literal["averaged", "randomized", "majority", "leader"] = "averaged"
+    form: Literal["averaged", "randomized", "majority"] = "averaged"
     prior: tuple[Fraction, ...] | None = None
     smoothing: Fraction = ZERO
     seed: int = 0

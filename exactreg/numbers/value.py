@@ -292,7 +292,8 @@ class Value:
     def __float__(self) -> float:
         if self.is_infinite:
             return math.inf
-        if (ball := self.ball(_QUICK_BITS)).rel_accuracy_bits() > 100 and 1e-300 < abs(quick := float(ball)) < 1e300:
+        ball = self.ball(_QUICK_BITS)
+        if 1e-300 < abs(quick := float(ball)) < 1e300 and abs(ball - quick) < math.ulp(math.nextafter(quick, 0)) / 2:
             return quick
         try:
             low, high = self.bounds(20)
