@@ -13,8 +13,10 @@ from exactreg.engine import order_search
 from exactreg.engine.arithmetic.limbs import join, split
 from exactreg.games import additive, logarithmic
 from exactreg.games.cuts import ALL_CUTS
+from exactreg.games.regret import any_context
 from exactreg.games.schedule import Design
 from exactreg.games.solution import Solution, game_of
+from exactreg.games.worst_design import _candidates
 from exactreg.problem.losses import LOSSES
 
 TENTHS = xr.classes.random_real(5, 3, seed=4)
@@ -115,3 +117,10 @@ def test_the_best_sharing_of_rounds_among_sources(source, contexts, horizon):
     designs = (counts for counts in product(range(horizon + 1), repeat=contexts) if sum(counts) == horizon)
     best = max(family.fixed_design_regret(dict(enumerate(counts))).value for counts in designs)
     assert family.worst_design_regret(horizon).value == best
+
+
+def test_the_search_tells_apart_the_designs_of_very_close_hypotheses():
+    rows = [[Fraction(1, 2) + Fraction(a, 10**12) for a in row] for row in [[1, 2, 0], [0, -1, 3], [-2, 1, 1]]]
+    found = xr.worst_design_regret(H := xr.FiniteClass(rows), 5, loss="square")
+    assert found.value == slow.worst_design_regret(rows, 5, "square", slow.remembered_game_value)
+    assert len(_candidates(game_of(H, LOSSES["square"], any_context(H, 8)), None)) <= 20

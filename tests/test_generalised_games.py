@@ -266,3 +266,21 @@ def test_guessing_says_when_it_finds_nothing():
     assert xr.guess_recurrence([2**n + 1 for n in range(1, 21)]).closed_form.subs("T", 50) == 2**50 + 1
     line = "guess regret --classes experts:2 --horizons 1..30 --loss"
     assert [CliRunner().invoke(cli, [*line.split(), loss]).exit_code for loss in ("absolute", "log")] == [0, 2]
+
+
+@pytest.mark.parametrize(("loss", "horizon"), [("log", 3), ("absolute", 3), ("absolute", 21)])
+@pytest.mark.parametrize(("power", "digits"), [(9, 3), (20, 3), (20, 30)])
+@pytest.mark.parametrize("step", [xr.Value(2).sqrt(), xr.Value(1)])
+def test_columns_that_only_rounding_makes_equal_stay_apart(monkeypatch, step, power, digits, loss, horizon):
+    """The second column is the first one stretched, so the adversary uses no other."""
+    monkeypatch.setattr("exactreg.games.additive._MANY_ROUNDS", 10)
+    H = xr.FiniteClass([["1/4", Fraction(1, 4) - step / 10**power, "sqrt(1/2)"], ["3/4", "3/4", "sqrt(1/2)"]])
+    truth = xr.fixed_design_regret(H, {1: horizon}, loss=loss, digits=60).value.enclosure(60)
+    for game in (xr.minimax_regret, xr.worst_design_regret)[: 1 if horizon > 3 else 2]:
+        low, high = game(H, horizon, loss=loss, digits=digits).value.bounds(45)
+        assert low <= truth[1] and truth[0] <= high
+
+
+def test_mirrored_irrational_columns_are_one_move():
+    H = xr.FiniteClass([["sqrt(1/2)", "1 - sqrt(1/2)"], ["1/3", "2/3"]])
+    assert xr.minimax_regret(H, 2, loss="log").game.needed_moves(every_context=True) == [0]

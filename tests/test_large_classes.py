@@ -157,3 +157,11 @@ def test_a_long_game_of_one_move_is_a_design(monkeypatch):
     found = xr.minimax_regret(xr.FiniteClass([["1/3", "1/2"], ["2/3", "1/2"]]), 41, loss="absolute")
     walks = [Fraction(sum(comb(n, k) * abs(n - 2 * k) for k in range(n + 1)), 6 * 2**n) for n in range(42)]
     assert found.by_horizon == tuple(walks)
+
+
+@pytest.mark.parametrize("power", [300, 325, 330, 400])
+def test_sums_whose_floats_underflow_still_find_the_best_hypothesis(power):
+    generator = random.Random(2)
+    rows = [[Fraction(generator.randint(0, 10**10), 10**power) for _ in range(5)] for _ in range(100)]
+    found = xr.fixed_design_regret(xr.FiniteClass(rows), range(5), loss="absolute")
+    assert found.value == literal.fixed_design_regret(rows, range(5), "absolute")

@@ -163,9 +163,23 @@ class Game(ABC):
 
     def needed_moves(self, every_context: bool) -> list[int]:
         """In a free game, one of each set of equal moves."""
-        moves = range(len(self.move_of))
-        distinct = distinct_moves(self.vectors, self.loss.treats_labels_alike) if self.cuts.merge_columns else moves
-        return [move for move in distinct if every_context or not self.wasteful[move]]
+        moves: Iterable[int] = range(len(self.move_of))
+        if self.cuts.merge_columns:
+            confirm = None if self.is_rational else self._are_exactly_alike
+            moves = distinct_moves(self.vectors, self.loss.treats_labels_alike, confirm)
+        return [move for move in moves if every_context or not self.wasteful[move]]
+
+    def _are_exactly_alike(self, first: int, second: int) -> bool:
+        """Rounding may make columns equal, and a game on just one of them would know nothing of that error."""
+        palette, codes = self._exact_table
+        pairs = set(zip(codes[first].tolist(), codes[second].tolist()))
+        if all(a == b for a, b in pairs):
+            return True
+        may_mirror = self.hypotheses.labels == 2 and self.loss.treats_labels_alike
+        try:
+            return may_mirror and all(palette[a] + palette[b] == 1 for a, b in pairs)
+        except Undecided:
+            return False
 
     def rounds_by_move(self, contexts: Iterable[int]) -> Counter[int]:
         """For a sum over types. Renaming the labels of a round does not change it, so mirrored columns count as one."""

@@ -10,16 +10,18 @@ from exactreg.engine.design_search import best_rising_sequences, first_moves_bou
 from exactreg.engine.order_search import best_ordered_sequences
 from exactreg.engine.sweep import memory_needed
 from exactreg.errors import InvalidInput
-from exactreg.games.game import Game
+from exactreg.games.game import Game, Plan
 from exactreg.games.regret import any_context
 from exactreg.games.schedule import Design
 from exactreg.games.solution import Solution, game_of
 from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, optional_digits
+from exactreg.problem.cells import law_of
 from exactreg.problem.losses import BrierLoss, read_loss
 from exactreg.problem.sequential_class import Hypotheses
 from exactreg.resources import checkpoint, reserve
 
 _SEARCH_BITS = 20  # one limb after the point; the designs that it cannot tell apart are then solved in full
+_FEW_DESIGNS = 20
 
 
 class WorstDesign(Solution):
@@ -71,14 +73,22 @@ def _candidates(game: Game, digits: int | None) -> Iterable[tuple[int, ...]]:
     contexts = [game.schedule.columns[move] for move in game.needed_moves(every_context=False)]
     if len(contexts) == 1 and game.is_rational:
         return [(contexts[0],) * game.horizon]
-    graph, _, make_arithmetic = game.plan(every_context=False, dense=True)
-    arithmetic = make_arithmetic(
-        bits if not game.is_rational else _SEARCH_BITS if isinstance(game.loss, BrierLoss) else None
-    )
+    plan = game.plan(every_context=False, dense=True)
+    if not game.is_rational or not isinstance(game.loss, BrierLoss):
+        sequences = _search(game, plan, None if game.is_rational else bits)
+    else:
+        sequences = _search(game, plan, bits := _SEARCH_BITS)
+        # Very close hypotheses need more bits. No number of them separates designs that tie.
+        finest = 2 * max(cell.denominator for law in map(law_of, game.table[0]) for cell in law).bit_length()
+        while len(sequences) > _FEW_DESIGNS and bits < 2 * finest:
+            sequences = _search(game, plan, bits := 4 * bits)
+    return [tuple(contexts[move] for move in moves) for moves in sequences]
+
+
+def _search(game: Game, plan: Plan, bits: int | None) -> list[tuple[int, ...]]:
+    graph, arithmetic, moves = plan.graph, plan.arithmetic(bits), plan.graph.most_moves
     ignores_order = game.loss.ignores_order(game.hypotheses)
-    copies = len(contexts) + (
-        len(first_moves_bounded(len(contexts))) if ignores_order else 5 * len(contexts) // game.horizon + 1
-    )
+    copies = moves + (len(first_moves_bounded(moves)) if ignores_order else 5 * moves // game.horizon + 1)
     values = memory_needed(graph, arithmetic, game.horizon, keep=True) - graph.nbytes
     reserve(
         graph.nbytes + copies * values, f"the search over designs of {game.horizon} rounds", "try a shorter horizon"
@@ -89,5 +99,4 @@ def _candidates(game: Game, digits: int | None) -> Iterable[tuple[int, ...]]:
         return bounds if game.is_rational else game.unscaled(bounds, game.horizon)
 
     search = best_rising_sequences if ignores_order else best_ordered_sequences
-    sequences = search(graph, arithmetic, read, game.cuts.prune)
-    return [tuple(contexts[move] for move in moves) for moves in sequences]
+    return search(graph, arithmetic, read, game.cuts.prune)

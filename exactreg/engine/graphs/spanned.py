@@ -10,6 +10,7 @@ from exactreg.engine.linear.span import RowBasis, row_basis
 
 _BLOCK_CELLS = 2**17
 _TOLERANCE = 1e-11  # relative to the largest sum, whose rounding errors are far smaller
+_UNDERFLOW = 1e-280  # more than the lowest digits of very long denominators lose
 
 
 class SpannedGraph(LatticeGraph):
@@ -56,7 +57,7 @@ class SpannedGraph(LatticeGraph):
         least = rough.min(axis=1, keepdims=True)
         if self._digits == 1:
             return least.astype(np.int64)[..., None]
-        doubt = _TOLERANCE * (abs(sums) @ self._largest)
+        doubt = _TOLERANCE * (abs(sums) @ self._largest) + _UNDERFLOW
         close = int((rough <= least + doubt).sum(axis=1).max())
         chosen = rough.argmin(axis=1)[:, None] if close == 1 else rough.argpartition(close - 1, axis=1)[:, :close]
         return np.einsum("se,eskp->skp", sums, self._leads[:, chosen])

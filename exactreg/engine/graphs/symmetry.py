@@ -1,5 +1,7 @@
 """What makes moves, and hypotheses, alike."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 # Giving up only loses speed, and a class with many hypotheses may have millions of pairs to try.
@@ -11,12 +13,17 @@ def move_key(move: np.ndarray, any_label_order: bool) -> tuple[bytes, ...]:
     return tuple(sorted(edges) if any_label_order else edges)
 
 
-def distinct_moves(vectors: np.ndarray, any_label_order: bool) -> list[int]:
+def distinct_moves(
+    vectors: np.ndarray, any_label_order: bool, confirm: Callable[[int, int], bool] | None = None
+) -> list[int]:
     """The first of each set of equal moves, and of mirrored ones if the order of the labels does not matter."""
     first: dict[tuple[bytes, ...], int] = {}
+    kept = []
     for place, move in enumerate(vectors):
-        first.setdefault(move_key(move, any_label_order), place)
-    return list(first.values())
+        twin = first.setdefault(move_key(move, any_label_order), place)
+        if twin == place or (confirm and not confirm(twin, place)):
+            kept.append(place)
+    return kept
 
 
 def interchangeable(vectors: np.ndarray, any_label_order: bool) -> list[list[int]]:
