@@ -1,5 +1,6 @@
 """Games, families, random features and noise."""
 
+import itertools
 from fractions import Fraction
 from functools import partial
 
@@ -85,7 +86,12 @@ def shape_cases(_):
     ]:
         for loss, horizon in horizons.items():
             yield f"minimax_regret, {name}, {loss} loss, T = {horizon}", small, large, of(solved, build, horizon, loss)
-    yield "minimax_regret, two constants, absolute loss, T", 30_000, 10**5, of(solved, coins(2, 1), size)
+    yield (
+        "minimax_regret, two constants, absolute loss, T",
+        30_000,
+        10**5,
+        of(solved, xr.FiniteClass([["1/3"], ["2/3"]]), size),
+    )
     yield "fixed_design_regret, cube(n), absolute loss, 20 rounds each", 6, 9, on_cube
 
 
@@ -134,7 +140,7 @@ def family_cases(_):
 
 
 def process_cases(_):
-    line, three = thresholds(3), laws(3, 3)
+    line, three, seeds = thresholds(3), laws(3, 3), itertools.count()  # a text that was read before is remembered
 
     def hybrid(process):
         return lambda T: partial(xr.hybrid_regret, line, T, loss="absolute", process=process(T))
@@ -148,7 +154,7 @@ def process_cases(_):
     yield "processes.iid, n contexts", 10**4, 10**5, of(processes.iid, law)
     yield "processes.smooth, n contexts", 10**4, 10**5, of(processes.smooth, law, "1/2")
     yield "processes.explicit, n sequences", 3000, 30_000, of(processes.explicit, explicit)
-    text = of(processes.read_process, lambda n: "iid:" + ",".join(map(str, law(n))))
+    text = of(processes.read_process, lambda n: "iid:" + ",".join(map(str, law(n, next(seeds)))))
     yield "processes.read_process, n contexts", 10**4, 10**5, text
     yield "processes.one_of, n laws", 1000, 10_000, of(processes.one_of, lambda n: [*map(processes.iid, laws(n, 5))])
     for name, small, large, process in [
