@@ -23,9 +23,8 @@ _GRID_BITS = 110  # of an enclosure, beyond the losses' own denominator
 _MOST_EXACT_BITS = 2**28  # in all the values of a game under a curved loss; beyond, the proof is of an enclosure
 
 State = tuple[int, ...]
-Moves = list[
-    tuple[int, tuple[tuple[State, int], ...]]
-]  # a context and, by label, the next state and what was taken out
+# Each is a context and, by label, the next state and what was taken out.
+Moves = list[tuple[int, tuple[tuple[State, int], ...]]]
 _WITH_PREDICTIONS = ("square", "brier", "matrix")
 _REMEMBERED_STATES = 2**17
 

@@ -32,9 +32,8 @@ from exactreg.resources import reserve
 
 _DIGIT_BITS = 32
 _FEW_ROUNDS, _MANY_ROUNDS, _HYPOTHESES_PER_EDGE = 7, 3000, 8
-_TYPES_PER_EDGE = (
-    200  # well above the ratio of their costs, so that little is lost if the lattice merges too few states
-)
+# Well above the ratio of their costs, so that little is lost if the lattice merges too few states.
+_TYPES_PER_EDGE = 200
 _RULES = {"absolute": "absolute", "square": "brier", "brier": "brier", "deterministic-zero-one": "zero-one"}
 _MAX_KERNEL_ROW_BITS = 2**16  # beyond this, flint's fractions are quicker than rows as wide as the last round needs
 
@@ -181,10 +180,8 @@ class AdditiveGame(Game):
         if is_plain and isinstance(self.schedule, Design) and self.horizon > _FEW_ROUNDS:
             return self._by_types(self.schedule, bits)
         if is_plain and self.is_free and self.horizon > _MANY_ROUNDS and len(moves := self.needed_moves(False)) == 1:
-            design, swept = (
-                Design((self.schedule.columns[moves[0]],) * self.horizon),
-                cache(partial(super().outcome, bits)),
-            )
+            design = Design((self.schedule.columns[moves[0]],) * self.horizon)
+            swept = cache(partial(super().outcome, bits))
             return Outcome(self.on(design).outcome(bits).bounds, lambda horizon: swept().shorter(horizon))  # type: ignore[misc]
         return super().outcome(bits)
 

@@ -235,6 +235,8 @@ class Game(ABC):
             hypotheses = hypotheses.subclass(rows)
         if self.is_free and (columns := outer_contexts(hypotheses, posed.columns, self.loss)):
             posed = Free(self.horizon, tuple(columns))
+        if hypotheses is self.source and posed.columns == self.posed.columns:
+            return self
         return type(self)(hypotheses, self.loss, posed, self.cuts, self._bits)
 
     def factors(self) -> list[Self]:

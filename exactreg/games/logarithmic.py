@@ -99,13 +99,14 @@ class LogGame(Game):
         """The lattice, if it merges so many states that it beats a method with that many edges and last states."""
         if self.cuts.lattice and len(self._weights[0]) <= _MANY_WEIGHTS and edges > 200 * _LOOKUP_COST:
             size = self.vectors.shape[2]
-            width = size * self._over_coprime_base()[1].shape[1]
+            width = size * self._over_coprime_base[1].shape[1]
             with suppress(OverBudget):
                 return self._lattice_plan(
                     moves, dense, (edges + ends * size // 4) * 100 // int(_LOOKUP_COST * (100 + width) + 1)
                 )
         return None
 
+    @cached_property
     def _over_coprime_base(self) -> tuple[list[int], np.ndarray]:
         """A likelihood is its vector of exponents over a coprime base, so that equal ones look the same."""
         weights = self._weights[0]
@@ -114,7 +115,7 @@ class LogGame(Game):
         return base, np.array([exponents(w, base) if w > 1 else [0 if w else DEAD] * len(base) for w in weights])
 
     def _lattice_plan(self, moves: list[int], dense: bool, most_edges: float = math.inf) -> Plan:
-        (base, table), scale = self._over_coprime_base(), self._weights[2]
+        (base, table), scale = self._over_coprime_base, self._weights[2]
         vectors = table[self.vectors[..., 0]]
         groups, renamings = (None, None) if dense else self.symmetries(self.vectors[moves])
         shape = Shape(

@@ -79,8 +79,8 @@ def _candidates(game: Game, digits: int | None) -> Iterable[tuple[int, ...]]:
     else:
         sequences = _search(game, plan, bits := _SEARCH_BITS)
         # Very close hypotheses need more bits. No number of them separates designs that tie.
-        finest = 2 * max(cell.denominator for law in map(law_of, game.table[0]) for cell in law).bit_length()
-        while len(sequences) > _FEW_DESIGNS and bits < 2 * finest:
+        most_bits = 4 * max(cell.denominator for law in map(law_of, game.table[0]) for cell in law).bit_length()
+        while len(sequences) > _FEW_DESIGNS and bits < most_bits:
             sequences = _search(game, plan, bits := 4 * bits)
     return [tuple(contexts[move] for move in moves) for moves in sequences]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from exactreg.engine.graphs import lattice_kernels as kernels
 from exactreg.engine.graphs.layers import MAX_STATES, Block, Graph, Place
+from exactreg.engine.graphs.symmetry import move_key
 from exactreg.errors import OverBudget, TooLarge
 from exactreg.resources import checkpoint, largest, out_of_memory, room
 
@@ -93,9 +94,9 @@ class LatticeGraph(Graph):
             for h in np.flatnonzero(inner & (move[:, 1:] != move[:, :-1]).any(axis=(0, 2)))[:4] + 1:
                 exchanged = move.copy()
                 exchanged[:, [h - 1, h]] = move[:, [h, h - 1]]
-                if exchanged.tobytes() in earlier or exchanged[::-1].tobytes() in earlier:
+                if move_key(exchanged, any_label_order=True) in earlier:
                     swaps[offer] = h
-            earlier.add(move.tobytes())
+            earlier.add(move_key(move, any_label_order=True))
         return swaps
 
     def _build(self, most_edges: float) -> None:

@@ -169,7 +169,7 @@ class DrawnLogGame(DrawnGame, LogGame):
 
     @cached_property
     def _lattice(self) -> tuple[list[int], np.ndarray, DrawnGraph]:
-        base, table = self._over_coprime_base()
+        base, table = self._over_coprime_base
         vectors = table[self.vectors[..., 0]]
         stationary = self.schedule.endless and self._weights[2] == 1
         shape = Shape(stationary=stationary, normalise=False, groups=self._symmetric_groups())
