@@ -6,11 +6,23 @@ from functools import lru_cache, total_ordering
 from threading import get_ident
 from typing import Any
 
-from flint import fmpq, fmpq_poly
+from flint import arb, fmpq, fmpq_poly
 
+from exactreg.numbers.precision import working_precision
 from exactreg.resources import checkpoint
 
+LONG = 40  # the degree from which a polynomial is slow to evaluate exactly, and to factor
 _REFLECT = fmpq_poly([1, 1])
+
+
+def sign_at(polynomial: fmpq_poly, point: fmpq) -> int:
+    if polynomial.degree() >= LONG:
+        whole = polynomial.numer()
+        with working_precision(whole.height_bits() + point.height_bits() + 64):
+            if 0 not in (ball := whole(arb(point))):
+                return 1 if ball > 0 else -1
+    value = polynomial(point)
+    return (value > 0) - (value < 0)
 
 
 @total_ordering
@@ -19,26 +31,30 @@ class Root:
 
     def __init__(self, polynomial: fmpq_poly, index: int, low: fmpq, high: fmpq) -> None:
         self.polynomial, self.low, self.high = polynomial, low, high
-        self._identity = tuple(polynomial.coeffs()), index  # the index counts the real roots from the left
+        self._index = index  # it counts the real roots from the left
+        self._rises = sign_at(polynomial, high) > 0
+        self._run = 0  # how many cuts in a row have moved the lower end; negative for the upper end
 
     @staticmethod
     def rational(number: fmpq) -> Root:
         return Root(fmpq_poly([-number, 1]), 0, number, number)
 
     def refine(self) -> None:
+        """Cut in the middle, or ever nearer to an end that stays: a root can be exponentially close to one."""
         if self.low != self.high:
             checkpoint("comparing the roots of polynomials")
-            middle = (self.low + self.high) / 2
-            if (self.polynomial(middle) > 0) == (self.polynomial(self.low) > 0):
-                self.low = middle
+            step = (self.high - self.low) / 2**2 ** max(0, abs(self._run) - 2)
+            cut = self.high - step if self._run > 0 else self.low + step
+            if (sign_at(self.polynomial, cut) > 0) == self._rises:
+                self.high, self._run = cut, min(self._run, 0) - 1
             else:
-                self.high = middle
+                self.low, self._run = cut, max(self._run, 0) + 1
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, Root) and self._identity == other._identity)
+        return isinstance(other, Root) and (self._index, self.polynomial) == (other._index, other.polynomial)
 
     def __hash__(self) -> int:
-        return hash(self._identity)
+        return hash((self._index, self.polynomial[0]))
 
     def __lt__(self, other: Root) -> bool:
         if self.high < other.low or other.high < self.low:
@@ -46,8 +62,7 @@ class Root:
         if self == other:
             return False
         while self.low <= other.high and other.low <= self.high:
-            self.refine()
-            other.refine()
+            (self if self.high - self.low > other.high - other.low else other).refine()
         return bool(self.high < other.low)
 
     def exact(self) -> Any:
@@ -58,9 +73,10 @@ class Root:
         coefficients = [int(c) for c in self.polynomial.numer().coeffs()]
         if len(coefficients) == 3:
             c, b, a = coefficients
-            return (-b + (2 * self._identity[1] - 1) * sympy.sqrt(b * b - 4 * a * c)) / sympy.Integer(2 * a)
+            return (-b + (2 * self._index - 1) * sympy.sqrt(b * b - 4 * a * c)) / sympy.Integer(2 * a)
         # The public constructor would factor the polynomial and isolate its roots again, which is slow.
-        return sympy.CRootOf._new(sympy.PurePoly(coefficients[::-1], sympy.Symbol("x")), self._identity[1])
+        dense = sympy.polys.polyclasses.DMP(list(map(sympy.ZZ.dtype, coefficients[::-1])), sympy.ZZ)
+        return sympy.CRootOf._new(sympy.PurePoly.new(dense, sympy.Symbol("x")), self._index)
 
 
 def between(left: Root, right: Root) -> fmpq:
@@ -80,18 +96,28 @@ def sign_changes(polynomial: fmpq_poly, low: fmpq, high: fmpq) -> int:
     return sum(map(bool.__ne__, signs, signs[1:]))
 
 
+def monic_factors(polynomial: fmpq_poly) -> list[fmpq_poly]:
+    return [factor / factor.leading_coefficient() for factor, _ in polynomial.factor()[1]]
+
+
+def root_bound(monic: fmpq_poly) -> fmpq:
+    """Fujiwara's: no root is beyond twice the largest |c|^(1/k), for the coefficient c that is k from the top."""
+    sizes = (abs(c).ceil().bit_length() for c in monic.coeffs()[-2::-1])
+    return fmpq(2 ** (1 + max(-(-size // k) for k, size in enumerate(sizes, start=1))))
+
+
+def real_roots(irreducible: fmpq_poly) -> list[Root]:
+    """Of a monic polynomial. Comparing roots refines them, so each thread has its own."""
+    return _real_roots(tuple(irreducible.coeffs()), get_ident())
+
+
 @lru_cache(maxsize=2**14)
 def _real_roots(coefficients: tuple[fmpq, ...], _thread: int) -> list[Root]:
-    """Of a monic irreducible polynomial, which beyond degree 1 has no rational root for a bisection to hit.
-
-    Comparing roots refines them, so each thread has its own.
-    """
+    """Beyond degree 1 there is no rational root for a bisection to hit."""
     if len(coefficients) == 2:
         return [Root.rational(-coefficients[0])]
     polynomial = fmpq_poly(list(coefficients))
-    # Fujiwara's bound: no root is beyond twice the largest |c|^(1/k), for the coefficient c that is k from the top.
-    sizes = (abs(c).ceil().bit_length() for c in coefficients[-2::-1])
-    reach = fmpq(2 ** (1 + max(-(-size // k) for k, size in enumerate(sizes, start=1))))
+    reach = root_bound(polynomial)
     roots: list[Root] = []
     pending = [(-reach, reach)]
     while pending:
@@ -107,7 +133,5 @@ def roots_between(polynomial: fmpq_poly, left: Root, right: Root) -> list[Root]:
     """The distinct roots strictly between two numbers, in order."""
     if polynomial.degree() < 1 or not sign_changes(polynomial, left.low, right.high):
         return []
-    factors = [factor / factor.leading_coefficient() for factor, _ in polynomial.factor()[1]]
-    candidates = (factor for factor in factors if sign_changes(factor, left.low, right.high))
-    roots = (root for factor in candidates for root in _real_roots(tuple(factor.coeffs()), get_ident()))
-    return sorted(root for root in roots if left < root < right)
+    candidates = (factor for factor in monic_factors(polynomial) if sign_changes(factor, left.low, right.high))
+    return sorted(root for factor in candidates for root in real_roots(factor) if left < root < right)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cmp_to_key, reduce
-from itertools import pairwise, starmap
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
 from exactreg.errors import InvalidInput, TooLarge, brief
-from exactreg.numbers.algebraic import Root, between, roots_between
+from exactreg.numbers.algebraic import Root, between, roots_between, sign_at
+from exactreg.numbers.crossings import crossings
 from exactreg.numbers.reading import as_fmpq, read_number
+from exactreg.resources import checkpoint
 
 MAX_DEGREE = 10**4
 
@@ -74,11 +76,12 @@ class Piecewise:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Piecewise) and self.pieces == other.pieces
 
-    def maximum(self, other: Piecewise) -> Piecewise:
+    def maximum(self, other: Piecewise, suspects: Sequence[fmpq_poly] = ()) -> Piecewise:
+        """It is found sooner if `suspects` vanish at some of the places where the two are equal."""
         return Piecewise(
             Piece(start, end, p if lead >= 0 else q)
             for left, right, p, q in self._overlay(other)
-            for start, end, _, lead in _stretches(p - q, left, right)
+            for start, end, _, lead in _stretches(p - q, [left, *crossings(p, q, left, right, suspects), right])
         )
 
     def minimum(self, other: Piecewise) -> Piecewise:
@@ -86,8 +89,12 @@ class Piecewise:
 
     def negative_on(self) -> tuple[Root, Root, fmpq] | None:
         """The first open interval on which the function is below 0, and a rational in it."""
-        stretches = (stretch for left, right, p in self.pieces for stretch in _stretches(p, left, right))
-        return next(((left, right, point) for left, right, point, value in stretches if value < 0), None)
+        stretches = (
+            stretch
+            for left, right, p in self.pieces
+            for stretch in _stretches(p, [left, *roots_between(p, left, right), right])
+        )
+        return next(((left, right, point) for left, right, point, sign in stretches if sign < 0), None)
 
     def exact(self, symbol: Any) -> Any:
         """The sympy expression, which is meant for the interval only."""
@@ -97,14 +104,18 @@ class Piecewise:
         # The parts are put together in sympy's normal form, since its constructors take ten times as long to find it.
         power_of, in_order = cache(symbol.__pow__), cmp_to_key(sympy.Basic.compare)
 
-        def term(p: int, q: int, power: int) -> Any:
-            return power_of(power) if p == q else sympy.Mul(sympy.Rational(p, q), power_of(power), evaluate=False)
-
         def expression(polynomial: fmpq_poly) -> Any:
+            checkpoint("writing out the formula")
             terms = [(int(c.p), int(c.q), power) for power, c in enumerate(polynomial.coeffs()) if c]
             constant = [sympy.Rational(*terms.pop(0)[:2])] if polynomial[0] else []
-            # Sorting the integers first leaves few of sympy's slow comparisons to make.
-            return sympy.Add(*constant, *sorted(starmap(term, sorted(terms)), key=in_order), evaluate=False)
+            # sympy's slow comparison orders the kinds of term. Within a kind, its order is that of the integers.
+            kinds: dict[type, list[Any]] = {}
+            for p, q, power in sorted(terms):
+                number, term = sympy.Rational.from_coprime_ints(p, q), power_of(power)
+                kind, term = (term, term) if p == q else (number, sympy.Mul._from_args((number, term), True))
+                kinds.setdefault(type(kind), []).append(term)
+            ordered = chain(constant, *sorted(kinds.values(), key=lambda kind: in_order(kind[0])))
+            return sympy.Add._from_args(tuple(ordered), True)
 
         *inner, last = self.pieces
         if not inner:
@@ -114,11 +125,11 @@ class Piecewise:
         return sympy.Basic.__new__(sympy.Piecewise, *(sympy.Basic.__new__(ExprCondPair, *case) for case in cases))
 
 
-def _stretches(polynomial: fmpq_poly, left: Root, right: Root) -> Iterator[tuple[Root, Root, fmpq, fmpq]]:
-    """The intervals between the roots, each with a rational in it and the value there."""
-    for start, end in pairwise([left, *roots_between(polynomial, left, right), right]):
+def _stretches(polynomial: fmpq_poly, roots: list[Root]) -> Iterator[tuple[Root, Root, fmpq, int]]:
+    """The intervals between the roots, each with a rational in it and the sign there."""
+    for start, end in pairwise(roots):
         point = between(start, end)
-        yield start, end, point, polynomial(point)
+        yield start, end, point, sign_at(polynomial, point)
 
 
 def piecewise_of(expression: Any, known: dict[Any, Piecewise]) -> Piecewise:

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import combinations
 
@@ -18,10 +19,11 @@ from exactreg.problem.losses import ABSOLUTE, LOG
 from exactreg.problem.parameter import Parameter
 
 FIX_THE_PARAMETER = "fix it with H.at(value), or with --at"
+_MOST_COMPARED = 16
 
 
-def _highest(functions: list[Piecewise]) -> Piecewise:
-    return reduce(Piecewise.maximum, functions)
+def _highest(functions: list[Piecewise], suspects: Sequence[fmpq_poly] = ()) -> Piecewise:
+    return reduce(lambda best, other: best.maximum(other, suspects), functions)
 
 
 class PolynomialTable(Table):
@@ -81,7 +83,13 @@ class PolynomialLikelihoods(PolynomialTable):
         if not exponents:
             return self.parameter.identity.constant([])
         root = math.gcd(*(n for row in exponents for n in row)) or 1
-        return self._final_value([[n // root for n in row] for row in exponents]) ** root
+        roots = [self.parameter.identity.constant(self._score([n // root for n in row])) for row in exponents]
+        return _highest(roots, self._differences) ** root
+
+    @cached_property
+    def _differences(self) -> list[fmpq_poly]:
+        """Where two probabilities are equal, the likelihoods of many types are."""
+        return [p - q for p, q in combinations(self.coordinates[1][:_MOST_COMPARED], 2)]
 
 
 class PolynomialLosses(PolynomialTable):
