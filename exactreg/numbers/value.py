@@ -14,6 +14,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined
 from exactreg.numbers import printing
+from exactreg.numbers.cancelling import cancels
 from exactreg.numbers.disguises import disguised_fraction
 from exactreg.numbers.operations import LONG_BITS, ON_BALLS, size_step
 from exactreg.numbers.precision import (
@@ -300,12 +301,18 @@ class Value:
                 size_step("digits", max(bits, min(abs(int(ball.mid().man_exp()[1])), 2**30)))
                 yield ends(ball)
             if bits > 200 and self._is_exact and not tried_zero and not (ball > 0 or ball < 0):
-                from exactreg.numbers.identities import is_zero
-
                 tried_zero = True
-                if is_zero(self.exact):
+                if self._is_zero():
                     yield fmpq(), fmpq()
             bits *= 4 if bits < 1024 else 2
+
+    def _is_zero(self) -> bool:
+        """True only with a proof."""
+        if cancels(self):
+            return True
+        from exactreg.numbers.identities import is_zero  # which loads sympy
+
+        return is_zero(self.exact)
 
     def _settle(self, bits: int, answer: Callable[[Any, Any], Any], question: str) -> Any:
         """The first answer other than None that an enclosure gives."""
@@ -961,6 +968,14 @@ class Value:
             return self if self <= other else Value(other)
         except Undecided:
             return _node("Min", self, Value(other))
+
+
+def is_wide(value: Value, digits: int) -> bool:
+    """Whether it is an enclosure that knows fewer digits."""
+    if value.is_exact or value.is_infinite:
+        return False
+    low, high = value._ends(digits + 3)
+    return bool((high - low) * 10**digits > max(abs(low), abs(high)))
 
 
 def _node(operation: Any, *arguments: Any) -> Value:
