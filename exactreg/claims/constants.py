@@ -12,13 +12,14 @@ from exactreg.claims.cases import Case
 from exactreg.claims.unknown import Limit
 from exactreg.errors import Undecided
 from exactreg.numbers.printing import Rounding, decimal_text
-from exactreg.numbers.value import Value
+from exactreg.numbers.value import Value, is_wide
 
 if TYPE_CHECKING:
     from sympy import Expr
 
 _CLOSE = 1e-12  # floats this far apart order the numbers that they round
 _DIGITS = 20
+_KNOWN_DIGITS = 9  # of a constant that counts as computed
 _LONGEST_PERIOD = 4
 
 
@@ -104,7 +105,7 @@ class Constant:
     @property
     def is_from_ends(self) -> bool:
         """Whether it is only a wide enclosure, since the ends of a regret stood in for its value."""
-        return _is_wide(self.value)
+        return is_wide(self.value, _KNOWN_DIGITS)
 
     @property
     def rounding(self) -> Rounding:
@@ -125,12 +126,5 @@ class Constant:
         from exactreg.claims.asymptotics import LEAST_VALUES, guess_asymptotics
 
         values = {horizon: value for horizon, value in self.by_horizon.items() if horizon and not value.is_infinite}
-        values = {horizon: value for horizon, value in values.items() if not _is_wide(value)}
+        values = {horizon: value for horizon, value in values.items() if not is_wide(value, _KNOWN_DIGITS)}
         return guess_asymptotics(values).limit if self.is_moving and len(values) >= LEAST_VALUES else None
-
-
-def _is_wide(value: Value) -> bool:
-    if value.is_exact or value.is_infinite:
-        return False
-    low, high = value.bounds(_DIGITS)
-    return (high - low) * 10**9 > abs(high)

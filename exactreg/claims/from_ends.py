@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from exactreg.errors import TooLarge
@@ -24,13 +24,20 @@ _SMALL_CLASS, _SHORT_GAME = 16, 6  # such games need no clock
 
 
 @dataclass
+class _Closing:
+    ends: RegretBounds
+    closer: Iterator[RegretBounds]
+    horizon: int
+
+
+@dataclass
 class _Regrets:
     """What the instances of one class share."""
 
     shares_a_pass: bool = True  # until one pass for all horizons has proved slow
     slow_from: float = math.inf  # the least horizon that has proved slow on its own
     is_solved: bool = False  # the ends did not suffice once, and one pass has given the regret at many horizons
-    ends: dict[int | None, tuple[RegretBounds, Iterator[RegretBounds]]] = field(default_factory=dict)
+    closing: _Closing | None = None  # at the latest horizon
 
 
 def may_need_ends(instance: Instance) -> bool:
@@ -72,19 +79,20 @@ class FromEnds(Instance):
                 checkpoint("checking the claim")
                 regrets.slow_from = regrets.slow_from if regrets.shares_a_pass else horizon
                 regrets.shares_a_pass = False
-        if horizon not in regrets.ends:
+        if regrets.closing is None or regrets.closing.horizon != horizon:
             closer = ever_closer(self.hypotheses, horizon, self.loss, _FOR_ENDS)
-            regrets.ends, moment = {horizon: (next(closer), closer)}, overtime(_FIRST_ENDS)
+            regrets.closing, moment = _Closing(next(closer), closer, horizon), overtime(_FIRST_ENDS)
             while moment.seconds_left() > 0 and self.close_in():
                 pass
         self.uses_ends = True
-        return regrets.ends[horizon][0].value
+        return regrets.closing.ends.value
 
     def close_in(self) -> bool:
         """Whether the ends could be moved closer."""
-        _, closer = self._regrets.ends[self.horizon]
-        if (ends := next(closer, None)) is not None:
-            self._regrets.ends[self.horizon] = ends, closer
+        closing = self._regrets.closing
+        assert closing
+        if (ends := next(closing.closer, None)) is not None:
+            closing.ends = ends
         return ends is not None
 
     def note_solved(self) -> None:

@@ -190,7 +190,7 @@ def _decimal(value: Value, digits: int, rounding: Rounding) -> dict[str, str]:
     try:
         number = value.rounded(digits, rounding)
     except Undecided:  # it is too near a decimal to tell its side, and the end of its enclosure is a bound too
-        number = Value(value.bounds(digits + 2)[rounding == "up"]).rounded(digits, rounding)
+        number = value.outwards(digits)[rounding == "up"]
     is_short = value.fmpq is not None and value == number
     return {"decimal": value.decimal(digits) if is_short else decimal_text(number), "rounding": rounding}
 

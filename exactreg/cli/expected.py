@@ -10,7 +10,7 @@ from exactreg.games.catalogue.random_contexts import solve_random
 from exactreg.games.catalogue.real_labels import real_label_regret
 from exactreg.games.hidden.contexts.steps import GAMES, WORST_CASE
 from exactreg.numbers.precision import DEFAULT_DIGITS
-from exactreg.numbers.value import Value
+from exactreg.numbers.printing import decimal_text
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.processes.text import FORMS
 
@@ -64,7 +64,7 @@ def command(
             solution = solve_random(game, hypotheses, horizon, rule, process, digits)
     value = solution.value
     decimal = value.decimal(digits or DEFAULT_DIGITS)
-    lower, upper = (None, None) if value.is_exact else written_ends(value)
+    lower, upper = (None, None) if value.is_exact else map(decimal_text, value.outwards())
     if as_json:
         print_json(
             {
@@ -92,8 +92,3 @@ def command(
             }
         )
     certify(solution, certificate)
-
-
-def written_ends(value: Value) -> tuple[str, str]:
-    low, high = map(Value, value.bounds())
-    return str(low.rounded(DEFAULT_DIGITS, "down")), str(high.rounded(DEFAULT_DIGITS, "up"))

@@ -10,6 +10,7 @@ from exactreg.cli.reading import design_option, horizon_option, solved, texts, v
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_count
 from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.sequential_class import require_playable
 from exactreg.quantities.sources import design_from
 
 
@@ -47,6 +48,7 @@ def command(
     if losses is not None and rounds_left is None:
         raise InvalidInput("--losses needs --rounds-left")
     with progress():
+        require_playable(hypotheses)
         solution = solved(hypotheses, rounds_left if horizon is design is None else horizon, loss, design, digits)
         position = solution.at(
             losses=None if losses is None else [word.strip() for word in losses.split(",")],

@@ -8,8 +8,8 @@ from exactreg.games.catalogue.regret import fixed_design_regret, minimax_regret
 from exactreg.games.solution import Solution
 from exactreg.numbers.precision import DEFAULT_DIGITS
 from exactreg.numbers.value import Value
-from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.sequential_class import require_playable
+from exactreg.problem.design import design_length
+from exactreg.problem.sequential_class import Hypotheses
 from exactreg.quantities.sources import design_from
 
 horizon_option = click.option("--horizon", "-T", type=int, help="The number of rounds.")
@@ -23,15 +23,18 @@ def required(horizon: int | None) -> int:
 
 
 def solved(
-    hypotheses: FiniteClass, horizon: int | None, loss: str | None, design: str | None, digits: int | None
+    hypotheses: Hypotheses, horizon: int | None, loss: str | None, design: str | range | None, digits: int | None
 ) -> Solution:
-    require_playable(hypotheses)
+    """The sequential game, or that of the design if there is one."""
+    rule = loss_of(loss)
     if design is None:
-        return minimax_regret(hypotheses, required(horizon), loss=loss_of(loss), digits=digits)
-    solution = fixed_design_regret(hypotheses, design_from(design, hypotheses), loss=loss_of(loss), digits=digits)
-    if horizon not in (None, solution.horizon):
-        raise InvalidInput(f"the design has {solution.horizon} rounds, but the horizon is {horizon}")
-    return solution
+        if horizon is None:
+            raise InvalidInput("give the number of rounds with --horizon, or the contexts with --design")
+        return minimax_regret(hypotheses, horizon, loss=rule, digits=digits)
+    contexts = design_from(design, hypotheses) if isinstance(design, str) else design
+    if horizon not in (None, rounds := design_length(contexts)):
+        raise InvalidInput(f"the design has {rounds} rounds, but the horizon is {horizon}")
+    return fixed_design_regret(hypotheses, contexts, loss=rule, digits=digits)
 
 
 def value_json(value: Value, digits: int | None = None) -> dict[str, str | None]:

@@ -18,17 +18,17 @@ from exactreg.cli.common import (
     report_written,
 )
 from exactreg.cli.inputs import class_argument, loss_of, loss_option
+from exactreg.cli.reading import required, solved
 from exactreg.cli.regret_bounds import print_bounds
 from exactreg.errors import InvalidInput
 from exactreg.families import Family
 from exactreg.formulas.formula import Formula
-from exactreg.games.catalogue.regret import fixed_design_regret, minimax_regret
 from exactreg.games.catalogue.worst_design import worst_design_regret
+from exactreg.games.solution import Solution
 from exactreg.numbers.precision import DEFAULT_DIGITS
 from exactreg.numbers.value import Value
-from exactreg.problem.design import MAX_HORIZON, design_length, read_horizon
+from exactreg.problem.design import MAX_HORIZON, read_horizon
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.quantities.sources import design_from
 from exactreg.tables.drawing import draw
 
 
@@ -92,7 +92,7 @@ def command(
         print_bounds(hypotheses, horizon, loss, certificate, adversary, digits, bool(bits), as_json)
         return
     with progress():
-        solution = _solve(hypotheses, horizon, loss_of(loss), design, worst_design, digits)
+        solution = _solve(hypotheses, horizon, loss, design, worst_design, digits)
     _print(solution, hypotheses, loss, game, digits, bool(bits), as_json)
     certify(solution, certificate)
     if adversary:
@@ -143,25 +143,19 @@ def _print(
 
 
 def _solve(
-    hypotheses: Any, horizon: int | None, loss: Any, design: str | range | None, worst: bool, digits: int | None
-) -> Any:
-    if design is None:
-        if horizon is None:
-            raise InvalidInput("give the number of rounds with --horizon, or the contexts with --design")
-        if getattr(hypotheses, "has_contexts", False) and not worst:
-            raise InvalidInput(
-                f"{hypotheses.title} has contexts, so its sequential regret is not computed. Give --design, --distinct "
-                "for each context once, or --worst-design; or bound it in a table, by discretized_regret(alpha) and "
-                "covering_bound(alpha)"
-            )
-        return (worst_design_regret if worst else minimax_regret)(hypotheses, horizon, loss=loss, digits=digits)
+    hypotheses: Any, horizon: int | None, loss: str | None, design: str | range | None, worst: bool, digits: int | None
+) -> Solution:
     if worst:
-        raise InvalidInput("give --design or --worst-design, not both")
-    contexts = design_from(design, hypotheses) if isinstance(design, str) else design
-    rounds = design_length(contexts)
-    if horizon not in (None, rounds):
-        raise InvalidInput(f"the design has {rounds} rounds, but the horizon is {horizon}")
-    return fixed_design_regret(hypotheses, contexts, loss=loss, digits=digits)
+        if design is not None:
+            raise InvalidInput("give --design or --worst-design, not both")
+        return worst_design_regret(hypotheses, required(horizon), loss=loss_of(loss), digits=digits)
+    if design is None and horizon is not None and getattr(hypotheses, "has_contexts", False):
+        raise InvalidInput(
+            f"{hypotheses.title} has contexts, so its sequential regret is not computed. Give --design, --distinct "
+            "for each context once, or --worst-design; or bound it in a table, by discretized_regret(alpha) and "
+            "covering_bound(alpha)"
+        )
+    return solved(hypotheses, horizon, loss, design, digits)
 
 
 def _run(context: Any, length: int) -> str:

@@ -9,11 +9,11 @@ import click
 import exactreg as xr
 from exactreg.cli.certifying import certificate_option, certify
 from exactreg.cli.common import digits_option, heavy, json_option, print_fields, print_json, progress
-from exactreg.cli.expected import written_ends
 from exactreg.cli.inputs import class_argument
 from exactreg.errors import InvalidInput
 from exactreg.games.solution import Solution
 from exactreg.numbers.precision import DEFAULT_DIGITS
+from exactreg.numbers.printing import decimal_text
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.noise.gaps import DIVERGENCES, gap
@@ -95,7 +95,9 @@ def _written(part: Any, digits: int) -> Any:
 
 def _value(risk: Solution) -> dict[str, Any]:
     value = Value(risk.value)
-    return {"value": value} | ({} if value.is_exact else dict(zip(("lower", "upper"), written_ends(value))))
+    return {"value": value} | (
+        {} if value.is_exact else dict(zip(("lower", "upper"), map(decimal_text, value.outwards())))
+    )
 
 
 def _gaps(hypotheses: FiniteClass, kernel: Kernel, digits: int | None) -> dict[str, Any]:

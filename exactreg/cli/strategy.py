@@ -13,6 +13,7 @@ from exactreg.games.positions.deviation import Deviation
 from exactreg.games.positions.summary import Summary
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.sequential_class import require_playable
 
 _LEARNERS = {
     "ewa": lambda hypotheses, loss: learners.ewa(hypotheses, loss=loss),
@@ -66,6 +67,7 @@ def command(
                 player, hypotheses, required(horizon), loss=loss_of(loss), digits=digits
             ).value
         if deviation or not player:
+            require_playable(hypotheses)
             values["regret"] = (solution := solved(hypotheses, horizon, loss, design, digits)).value
             if player or learner:
                 found = solution.first_deviation(player or _LEARNERS[str(learner)](hypotheses, loss_of(loss)))

@@ -11,7 +11,7 @@ import numpy as np
 
 from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined
 from exactreg.numbers.printing import Rounding, decimal_text
-from exactreg.numbers.value import Value
+from exactreg.numbers.value import Value, is_wide
 from exactreg.quantities import of_classes
 from exactreg.quantities.dependence import quantities_in
 from exactreg.quantities.instance import Instance, Side, Workspace
@@ -63,8 +63,7 @@ class Cell:
         """Whether it is an enclosure that knows fewer digits than a table shows."""
         if (number := self.number) is None or self.mark or number.is_exact:
             return self.enclosure is not None
-        low, high = number.outwards(SHOWN_DIGITS + 3)
-        return bool((high - low).scaleb(SHOWN_DIGITS) > max(abs(low), abs(high)))
+        return is_wide(number, SHOWN_DIGITS)
 
     def text(self, digits: int, fractions: bool = True) -> str:
         """On its own: a short fraction, a decimal, or the interval of a wide enclosure."""
