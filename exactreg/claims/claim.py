@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,8 +18,10 @@ from exactreg.formulas.syntax import RELATIONS
 from exactreg.numbers.value import Value
 from exactreg.quantities.dependence import uses
 from exactreg.quantities.instance import Instance, Side
-from exactreg.quantities.quantity import Misuse, Point, Quantity
+from exactreg.quantities.quantity import EVERY_RENAMING, Misuse, Point, Quantity, Renaming
 from exactreg.quantities.register import REGISTER, rates_in
+
+Invariance = bool | Renaming | Collection[Renaming]
 
 _MORE_DIGITS = (60, 300)
 
@@ -158,13 +160,35 @@ def _function(side: Any) -> Side:
     return constant
 
 
+def has_functions(sides: Iterable[Side], point: Point) -> bool:
+    """Whether a function of the user's looks at the class, which may depend on anything in it."""
+    return any(
+        any(use.name in point.quantities for use in uses(side, point.parameters))
+        if isinstance(side, Formula)
+        else not hasattr(side, "is_constant")
+        for side in sides
+    )
+
+
+def _seen_despite(invariant: Invariance) -> frozenset[Renaming]:
+    if isinstance(invariant, bool):
+        return frozenset(() if invariant else EVERY_RENAMING)
+    names = list(invariant) if isinstance(invariant, list | tuple | set | frozenset) else [invariant]
+    if not all(name in EVERY_RENAMING for name in names):
+        raise InvalidInput(f"invariant is True, False or some of {', '.join(EVERY_RENAMING)}, not {brief(invariant)}")
+    return frozenset(EVERY_RENAMING).difference(names)
+
+
 @dataclass(frozen=True)
 class Claim:
     comparisons: tuple[Comparison, ...]
     condition: Any  # a Formula, a function of the class and the horizon, or None
+    functions_see: frozenset[Renaming]  # the renamings of a class that may change a function of the user's
 
     @staticmethod
-    def read(claim: Any, where: Any, unknown: str | None = None, exact: bool = False) -> Claim:
+    def read(
+        claim: Any, where: Any, unknown: str | None = None, exact: bool = False, invariant: Invariance = False
+    ) -> Claim:
         """From text, or from a tuple (side, relation, side, ...) whose sides are formulas, numbers or functions."""
         if isinstance(claim, str):
             comparisons = [Comparison(*link) for link in Formula(claim).chain()]
@@ -184,7 +208,8 @@ class Claim:
                 raise InvalidInput(f"the unknown {brief(unknown)} is not a name in the claim")
             if unknown in getattr(condition, "names", ()):
                 raise InvalidInput(f"the condition cannot depend on the unknown {unknown}")
-        return Claim(tuple(replace(one, unknown=unknown, exact=exact) for one in comparisons), condition)
+        links = tuple(replace(one, unknown=unknown, exact=exact) for one in comparisons)
+        return Claim(links, condition, _seen_despite(invariant))
 
     @property
     def unknown(self) -> str | None:
@@ -198,15 +223,6 @@ class Claim:
             yield from (comparison.left, comparison.right)
         if self.condition is not None:
             yield self.condition
-
-    def has_functions(self, point: Point) -> bool:
-        """Whether a function of the user's looks at the class, which may depend on anything in it."""
-        return any(
-            any(use.name in point.quantities for use in uses(side, point.parameters))
-            if isinstance(side, Formula)
-            else not hasattr(side, "is_constant")
-            for side in self.sides()
-        )
 
     def rates(self) -> list[str]:
         return sorted({name for side in self.sides() if isinstance(side, Formula) for name in rates_in(side)})

@@ -49,7 +49,6 @@ class Tally:
     failed: int = 0
     failures: list[Case] = field(default_factory=list)
     outside: int = 0  # of the condition
-    unrenamed: int = 0  # classes of all_binary whose renamings a function of the user's was not shown
     counterexample: Case | None = None
     closest: Case | None = None  # by the difference of the sides, for claims that have no ratio
     extremes: dict[tuple[int, int], Extreme] = field(default_factory=dict)  # by comparison and direction
@@ -100,15 +99,15 @@ class Tally:
         self, workspace: Workspace, forms: Forms, shared: dict[Any, Verdict]
     ) -> Iterator[tuple[Outcome, Instance]]:
         """At each point, the gravest outcome among the forms of a class."""
-        others, is_whole = forms.others(workspace)
-        self.unrenamed += not is_whole
-        outcomes = list(self._outcomes(workspace, shared))
-        for other in others:
+        others, outcomes = forms.others(workspace), list(self._outcomes(workspace, shared))
+        inside = [place for place, (own, _) in enumerate(outcomes) if own is not None or not forms.share_the_condition]
+        for other in others if inside else ():
             if isinstance(other, Exception):
                 found: list[tuple[Outcome, Instance]] = [(other, instance) for _, instance in outcomes]
             else:
                 found = list(self._outcomes(other, shared))
-            outcomes = [max(pair, key=_gravity) for pair in zip(outcomes, found)]
+            for place in inside:
+                outcomes[place] = max(outcomes[place], found[place], key=_gravity)
         yield from outcomes
 
     def _judge(self, instance: Instance, shared: dict[Any, Verdict]) -> Outcome:
@@ -160,7 +159,7 @@ class Tally:
 
     def absorb(self, other: Tally) -> None:
         self.checked, self.outside = self.checked + other.checked, self.outside + other.outside
-        self.unrenamed, self.failed = self.unrenamed + other.unrenamed, self.failed + other.failed
+        self.failed += other.failed
         self.failures += other.failures
         self.closest = min(filter(None, (self.closest, other.closest)), key=_gap, default=None)
         examples = filter(None, (self.counterexample, other.counterexample))

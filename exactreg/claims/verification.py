@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 from exactreg.claims.cases import Case, in_short
-from exactreg.claims.claim import Claim
+from exactreg.claims.claim import Claim, Invariance
 from exactreg.claims.constants import Constant, Extreme
+from exactreg.claims.forms import TOO_MANY_FOR_FUNCTIONS
 from exactreg.claims.search import RandomSearch
 from exactreg.claims.tally import PROBLEMS, Tally, tally_job
 from exactreg.claims.unknown import Impossible, tightest
@@ -19,10 +20,6 @@ from exactreg.studies.runner import run
 from exactreg.studies.study import Study
 
 MAX_FAILURES = 10**5  # each holds its class
-_ONE_OF_EACH = (
-    "but your function saw the larger classes of all_binary in only one of their renamings, which is enough only if "
-    "it ignores the order of the rows, contexts and labels"
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +39,6 @@ class Verification:
     failures: tuple[Case, ...]  # one for each instance on which it fails; of a very long sweep, only a part
     failed: int  # how many such instances there are
     unknown: str | None
-    caveat: str | None = None  # why the instances may cover less than they seem to
     _question: tuple[Claim, Study] | None = field(default=None, compare=False)  # if there is a counterexample
 
     @property
@@ -112,9 +108,6 @@ class Verification:
         >>> print(xr.verify("vc <= ldim", classes="all_binary:2").summary())
         holds on all 5 instances
         """
-        return self._verdict() + (f"; {self.caveat}" if self.caveat and self.holds else "")
-
-    def _verdict(self) -> str:
         if self.holds is False:
             return f"false{f' for every {self.unknown}' * bool(self.unknown)} ({self.checked} instances checked)"
         if self.holds:
@@ -124,6 +117,7 @@ class Verification:
             return f"not checkable: {self.rates[0]} is only a rate, which no finite instance proves or refutes"
         open_ones = [f"{count} {kind.replace('_', ' ')}" for kind, count in self.unsettled.items() if count]
         why = f" ({self.undefined[0].reason})" if self.undefined and not self.checked else ""
+        why += f" ({TOO_MANY_FOR_FUNCTIONS})" * any(case.reason == TOO_MANY_FOR_FUNCTIONS for case in self.too_large)
         return (
             f"not settled: {self.checked} proved, " + (", ".join(open_ones) or "since none meets the condition") + why
         )
@@ -149,6 +143,7 @@ def verify(
     exact: bool = False,
     parameters: Mapping[str, Any] | None = None,
     quantities: Mapping[str, OwnQuantity] | None = None,
+    invariant: Invariance = False,
     design: Any = None,
     process: Any = None,
     kernel: Any = None,
@@ -183,6 +178,9 @@ def verify(
         The values of each further name in the formulas. Every combination is tried.
     quantities : mapping, optional
         Names, for use in formulas, of your own functions of the class and the horizon.
+    invariant : bool or list of {"rows", "contexts", "labels"}, default False
+        The renamings of a class that change none of your own functions; True for all three kinds. A class of
+        `all_binary` stands for all its renamings, so the claim is tried on those of every other kind.
     design : sequence, mapping, str or callable, optional
         The contexts, for the quantities that fix them in advance.
     process : Process, str or callable, optional
@@ -213,7 +211,7 @@ def verify(
     (False, 2, Value(1/2))
     """
     study = Study(classes, horizons, parameters, loss, design, process, kernel, quantities=quantities)
-    return verify_study(Claim.read(claim, where, unknown, exact), study, cache=cache, cluster=cluster)
+    return verify_study(Claim.read(claim, where, unknown, exact, invariant), study, cache=cache, cluster=cluster)
 
 
 def verify_study(claim: Claim, study: Study, *, cache: bool, cluster: str | None) -> Verification:
@@ -226,7 +224,7 @@ def verify_study(claim: Claim, study: Study, *, cache: bool, cluster: str | None
     share = min(1, MAX_FAILURES / sum(len(job.classes) * len(job.points) for job in jobs))
     for tally in run(partial(tally_job, claim, share), jobs, cache=cache, cluster=cluster):
         total.absorb(tally)
-    return replace(_conclude(total, study), caveat=_ONE_OF_EACH if total.unrenamed else None)
+    return _conclude(total, study)
 
 
 def _conclude(tally: Tally, study: Study) -> Verification:

@@ -184,7 +184,6 @@ def test_a_claim_that_tells_renamings_apart_goes_through_them(claim, options):
 
 def test_too_many_renamings_are_no_proof():
     assert xr.verify("consistent < size", classes=xr.classes.all_binary(4)[-1:], horizons=1).holds is None
-    assert "renamings" in xr.verify((lambda H, T: len(H), ">", 0), classes=xr.classes.all_binary(4)[-1:]).summary()
 
 
 def test_renamings_are_every_table():
