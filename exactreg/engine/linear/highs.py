@@ -109,10 +109,7 @@ class FloatProgramme:
 
     def basis(self) -> Sequence[int] | None:
         """The basic variables, the slack of row i being numbered after the columns; None if HiGHS has no basis."""
-        basis = self._highs.getBasis()
-        statuses = [*basis.col_status, *basis.row_status]
-        return (
-            np.flatnonzero(np.fromiter(map(int, statuses), int) == int(self._status.kBasic)).tolist()
-            if basis.valid
-            else None
-        )
+        status, basic = self._highs.getBasicVariables()
+        if status.name != "kOk":
+            return None
+        return np.sort(np.where(basic < 0, self._highs.getNumCol() - 1 - basic, basic)).tolist()

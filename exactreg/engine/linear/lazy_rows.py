@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
+from exactreg.engine.linear.elimination import dot
 from exactreg.engine.linear.highs import FloatProgramme
-from exactreg.engine.linear.programme import Optimum, maximize
+from exactreg.engine.linear.programme import Optimum, maximize, proved
 
 # Far above the rounding error of a row whose numbers are of moderate size.
 NEARLY = 1e-7
@@ -32,7 +33,7 @@ class LazyRows:
         self._upper: list[fmpq] = []
         self._matrix, self._bounds = np.zeros((0, variables)), np.zeros(0)
         self._objective: Sequence[fmpq] = ()
-        self._binding: list[int] = []
+        self._solved = False
         self.add(rows, upper)
 
     def add(self, rows: Sequence[Row], upper: Sequence[fmpq]) -> None:
@@ -52,29 +53,45 @@ class LazyRows:
         """Pose the problem, with new bounds for the first rows. A primal and a dual in floats, if HiGHS finds them."""
         self._objective, self._upper[: len(upper)] = objective, upper
         self._floats.set_objective(floats(objective))
-        self._floats.bound_rows([-np.inf] * len(upper), floats(upper))
-        if not self._floats.solve():
-            self._binding = []
-            return None
-        dual = self._floats.dual()
-        self._binding = np.flatnonzero(dual).tolist()
-        return self._floats.primal(), dual
+        self._bounds[: len(upper)] = floats(upper)
+        self._floats.bound_rows([-np.inf] * len(upper), self._bounds)
+        self._solved = self._floats.solve()
+        return (self._floats.primal(), self._floats.dual()) if self._solved else None
 
     def solve(self) -> Optimum:
         """The exact optimum of the problem that was posed last."""
-        chosen = sorted({*range(self._always), *self._binding})
-        while True:
-            rows, upper = [self._rows[i] for i in chosen], [self._upper[i] for i in chosen]
-            optimum = maximize(self._objective, rows, upper, free=self._free)
-            close = np.flatnonzero(self._matrix @ floats(optimum.primal) > self._bounds - NEARLY).tolist()
-            broken = [
-                i
-                for i in sorted(set(close) - set(chosen))
-                if sum(entry * optimum.primal[j] for j, entry in self._rows[i].items()) > self._upper[i]
-            ]
-            if not broken:
-                dual = [fmpq()] * len(self._rows)
-                for place, price in zip(chosen, optimum.dual):
-                    dual[place] = price
-                return Optimum(optimum.value, optimum.primal, dual)
-            chosen += broken
+        chosen, optimum = self._at_basis()
+        while not optimum or (broken := self._broken(optimum, chosen)):
+            chosen = sorted({*range(self._always), *chosen, *(broken if optimum else ())})
+            optimum = maximize(self._objective, *self._part(chosen), free=self._free)
+        dual = [fmpq()] * len(self._rows)
+        for place, price in zip(chosen, optimum.dual):
+            dual[place] = price
+        return Optimum(optimum.value, optimum.primal, dual)
+
+    def _part(self, chosen: Sequence[int]) -> tuple[list[Row], list[fmpq]]:
+        return [self._rows[i] for i in chosen], [self._upper[i] for i in chosen]
+
+    def _at_basis(self) -> tuple[list[int], Optimum | None]:
+        """The rows that are tight at HiGHS's vertex, and that vertex if it is proved optimal for them."""
+        basic, count = np.zeros(sum(self._matrix.shape), bool), self._matrix.shape[1]
+        if not (basis := self._solved and self._floats.basis()):
+            return [], None
+        basic[basis] = True
+        columns, tight = np.flatnonzero(basic[:count]).tolist(), np.flatnonzero(~basic[count:]).tolist()
+        (rows, upper), size = self._part(tight), len(tight)
+        square = fmpq_mat(size, size, [row.get(j, 0) for row in rows for j in columns])
+        try:
+            amounts = square.solve(fmpq_mat(size, 1, upper)).entries()
+            prices = square.transpose().solve(fmpq_mat(size, 1, [self._objective[j] for j in columns])).entries()
+        except ZeroDivisionError:
+            return tight, None
+        primal = [fmpq()] * count
+        for j, amount in zip(columns, amounts):
+            primal[j] = amount
+        return tight, proved(self._objective, rows, upper, (), self._free, primal, prices)
+
+    def _broken(self, optimum: Optimum, chosen: Sequence[int]) -> list[int]:
+        close = np.flatnonzero(self._matrix @ floats(optimum.primal) > self._bounds - NEARLY).tolist()
+        point = dict(enumerate(optimum.primal))
+        return [i for i in set(close) - set(chosen) if dot(self._rows[i], point) > self._upper[i]]

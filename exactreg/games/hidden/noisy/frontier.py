@@ -26,6 +26,8 @@ from exactreg.resources import checkpoint, reserve
 
 ZERO, ONE = fmpq(0), fmpq(1)
 _CLEAR = 1e-6  # with so much room, a rounded solution in floats is tried before an exact one
+# A promise with room to spare is soon shown to be kept, so most cuts are found before any proof that has to be tight.
+_ROUGHLY = fmpq(1, 1024)
 
 Vector = tuple[fmpq, ...]
 
@@ -132,8 +134,9 @@ class FrontierSolution:
             self._programmes.append([self._programme(move, rounds) for move in game.moves])
             try:
                 self._hold(100_000 * len(game.moves))
-                while self._kept_within(rounds, (self.value,) * size) is None:
-                    prior, self.value = max(self._levels[rounds].cuts, key=lambda cut: cut[1])
+                for room in (_ROUGHLY, ZERO):
+                    while self._kept_within(rounds, (self.value + room,) * size) is None:
+                        prior, self.value = max(self._levels[rounds].cuts, key=lambda cut: cut[1])
             except TooLarge as error:
                 stopped = TooLarge(f"{error}; horizon {rounds - 1} fits")
                 stopped.lower = Value(self.value)
