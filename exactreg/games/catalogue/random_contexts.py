@@ -16,6 +16,7 @@ from exactreg.errors import InvalidInput, TooLarge, Undecided, brief
 from exactreg.games.hidden.contexts.builder import sequence_form_of
 from exactreg.games.hidden.contexts.players import Chooser, Policy, ProgrammeLearner, mixed_adversary
 from exactreg.games.hidden.contexts.steps import AVERAGE_CASE, HYBRID, OBLIVIOUS, WORST_CASE, Steps
+from exactreg.games.hidden.contexts.tolls import Flow, TollLearner
 from exactreg.games.hidden.contexts.unknown_law import worst_law
 from exactreg.games.hidden.convex import MOST_DIGITS, is_narrow, minimise_convex, reachable_digits
 from exactreg.games.hidden.linear import Minimum, minimise_linear
@@ -32,7 +33,8 @@ from exactreg.problem.cells import law_of
 from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.learner import Learner
-from exactreg.problem.losses import LossLike, read_loss
+from exactreg.problem.losses import ABSOLUTE, LossFunction, LossLike, read_loss
+from exactreg.problem.losses.matrix import Loss
 from exactreg.problem.processes.catalogue import adversarial, iid
 from exactreg.problem.processes.kinds import Process, UnknownIID
 from exactreg.problem.processes.text import one_of, read_process
@@ -233,7 +235,8 @@ def oblivious_regret(
     .. math:: \min_{\text{learner}} \max_{f_1, \dots, f_T} \mathbb{E}_{x_1, \dots, x_T}
        \Big[ \sum_{t=1}^T \ell(p_t, f_t(x_t)) - \min_{h \in H} \sum_{t=1}^T \ell(h(x_t), f_t(x_t)) \Big],
 
-    where p_t is the learner's prediction, and each f_t maps contexts to labels.
+    where p_t is the learner's prediction, and each f_t maps contexts to labels. Under absolute loss with two labels
+    and one known law it equals `hybrid_regret`, since labels by fair coins are optimal in both games.
 
     Parameters
     ----------
@@ -294,11 +297,16 @@ def solve_random(
         return replace(enclosed_by(ends, again), process=nature)
     schedule = stochastic_schedule(adversarial() if isinstance(nature, UnknownIID) else nature, hypotheses, rounds)
     unknown = isinstance(nature, UnknownIID) and len(hypotheses.contexts) > 1  # one context has one law
-    if game == HYBRID and schedule.is_visible and not unknown and method != "programme":
+    # Fair labels, which an oblivious adversary can draw beforehand, are then optimal in the hybrid game too.
+    as_hybrid = game == HYBRID or (game == OBLIVIOUS and _has_fair_labels(hypotheses, rule, reductions))
+    if as_hybrid and schedule.is_visible and not unknown and method != "programme":
         found = solve(
             RegretGame(hypotheses, rule, schedule), rounds, digits=digits, method=method, reductions=reductions
         )
-        return replace(found, process=nature, later=found.later._replace(witness=found.learner))
+        if game == HYBRID:
+            return replace(found, process=nature, later=found.later._replace(witness=found.learner))
+        later = Later(shorter=again, learner=found.learner, adversary=found.adversary, witness=found.learner)
+        return replace(found, process=nature, game=None, later=later)
     if method not in (None, "programme"):
         raise InvalidInput(
             f'this game hides something from the learner, so its method is "programme", not {brief(method)}'
@@ -323,6 +331,11 @@ def solve_random(
     return Solution(
         value=Value.between(low, high), horizon=rounds, method="programme", process=nature, laws=laws, later=later
     )
+
+
+def _has_fair_labels(hypotheses: FiniteClass, loss: LossFunction, reductions: Reductions) -> bool:
+    is_absolute = loss is ABSOLUTE or (isinstance(loss, Loss) and loss.is_absolute)
+    return reductions.mean_of_two and is_absolute and hypotheses.labels == 2
 
 
 def enclosing_regret(process: Process, hypotheses: FiniteClass) -> list[Process]:
@@ -361,6 +374,10 @@ def _minimum(game: str, chooser: Chooser, schedule: Stochastic, digits: int | No
 def _by_programme(
     game: str, steps: Steps, schedule: Stochastic, digits: int | None, reductions: Reductions
 ) -> tuple[fmpq, fmpq, Learner]:
+    has_one_law = all(len(options) < 2 for options in schedule.options)
+    if game == WORST_CASE and has_one_law and _has_fair_labels(steps.hypotheses, steps.loss, reductions):
+        flow = Flow(steps, schedule, fold=reductions.symmetry)
+        return flow.value, flow.value, TollLearner(flow, schedule.horizon)
     chooser = Chooser(steps, game)
     low, high, predictions = fmpq(), fmpq(), dict[int, list[fmpq]]()
     if schedule.horizon and not all(map(chooser.ignores_label, schedule.columns)):

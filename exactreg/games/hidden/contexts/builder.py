@@ -79,10 +79,7 @@ def sequence_form_of(game: str, player: Player, schedule: Stochastic) -> Sequenc
         return [_maximum(form, [Row(own[v], terms) for own, terms in reached if own[v] is not None]) for v in views]
 
     if foresees := game in (WORST_CASE, AVERAGE_CASE):
-        counts = count_sequences(schedule)
-        require_rounds_fit(
-            lambda t: _BYTES_PER_PLACE * counts[min(t, len(counts) - 1)], schedule.horizon, "listing the contexts"
-        )
+        require_sequences_fit(schedule)
     start = ((player.start, form.add([Row()])),) if foresees else player.start
     places = _explored(schedule, start, looking_ahead if foresees else player.edges)
 
@@ -97,6 +94,13 @@ def sequence_form_of(game: str, player: Player, schedule: Stochastic) -> Sequenc
 
 def _positions(place: Any, foresees: bool) -> list[tuple[Any, tuple[Any, ...]]]:
     return [(position, ((node, ONE),)) for position, node in place] if foresees else [(place, ())]
+
+
+def require_sequences_fit(schedule: Stochastic) -> None:
+    counts = count_sequences(schedule)
+    require_rounds_fit(
+        lambda t: _BYTES_PER_PLACE * counts[min(t, len(counts) - 1)], schedule.horizon, "listing the contexts"
+    )
 
 
 def count_sequences(schedule: Stochastic) -> list[int]:

@@ -19,6 +19,7 @@ from exactreg.numbers.reading import as_fraction
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import Cell, cell_of
 from exactreg.problem.cumulative_losses import RelativeLosses
+from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label
 
 if TYPE_CHECKING:
@@ -77,6 +78,12 @@ class Policy:
     predictions: dict[int, list[fmpq]]
 
 
+def column_in_time(hypotheses: FiniteClass, context: Any, rounds_left: int) -> int:
+    if not rounds_left:
+        raise InvalidInput("all the rounds that this learner is for have been played")
+    return hypotheses.position(context)
+
+
 @dataclass(frozen=True)
 class ProgrammeLearner(Learner):
     """Plays the solution of a programme. Where that leaves it free, it plays as if the round were the last."""
@@ -85,20 +92,17 @@ class ProgrammeLearner(Learner):
     position: Position | None
     left: int
 
-    def _column(self, context: Any) -> int:
-        if not self.left:
-            raise InvalidInput("all the rounds that this learner is for have been played")
-        return self.policy.chooser.steps.hypotheses.position(context)
-
     def predict(self, context: Any) -> Cell:
-        column, chooser = self._column(context), self.policy.chooser
+        chooser = self.policy.chooser
+        column = column_in_time(chooser.steps.hypotheses, context, self.left)
         if self.position is None or chooser.ignores_label(column):
             return chooser.steps.hypotheses.rows[0][column]
         law = self.policy.predictions.get(chooser.decisions.get((self.position, column), -1))
         return cell_of(list(map(as_fraction, law or chooser.steps.last_round(self.position[1], column).prediction)))
 
     def after(self, context: Any, label: int) -> ProgrammeLearner:
-        column, chooser = self._column(context), self.policy.chooser
+        chooser = self.policy.chooser
+        column = column_in_time(chooser.steps.hypotheses, context, self.left)
         label = read_label(label, chooser.steps.labels)
         position = self.position and chooser.following(self.position, column, label, self.left)
         return ProgrammeLearner(self.policy, position, self.left - 1)
