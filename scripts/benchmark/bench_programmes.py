@@ -20,12 +20,12 @@ def with_features(*case):
 GAMES = [
     (*with_features(HYBRID, 3, "absolute", SKEWED), range(200, 1000, 60)),
     (*with_features(HYBRID, 3, "absolute", TWO_LAWS), range(7, 99)),
-    (*with_features(WORST, 3, "absolute", SKEWED), range(7, 99)),
+    (*with_features(WORST, 3, "absolute", SKEWED), range(8, 99)),
     (*with_features(WORST, 3, "log", SKEWED), range(6, 99)),
     (*with_features(AVERAGE, 3, "absolute", SKEWED), range(5, 99)),
-    (*with_features(OBLIVIOUS, 3, "absolute", SKEWED), range(4, 99)),
+    (*with_features(OBLIVIOUS, 3, "log", SKEWED), range(3, 99)),
     (*with_features(HYBRID, 2, "absolute", "unknown-iid"), range(3, 99)),
-    ("`minimax_risk`, thresholds(3), Massart 1/5", partial(risk, xr.classes.thresholds(3)), range(6, 99)),
+    ("`minimax_risk`, thresholds(3), Massart 1/5", partial(risk, xr.classes.thresholds(3)), range(8, 99)),
     ("`minimax_risk`, two constants, Massart 1/5", partial(risk, xr.classes.cube(1)), range(30, 999, 10)),
     ("`high_probability_risk`, thresholds(2), Massart 1/5", partial(likely, xr.classes.thresholds(2)), range(6, 99)),
 ]

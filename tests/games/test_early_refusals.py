@@ -16,6 +16,11 @@ def test_a_long_tail_of_mistakes():
         xr.mistake_tail(xr.classes.thresholds(3), 40, "massart:1/5", 2)
 
 
+def test_a_long_hybrid_game_whose_law_is_hidden():
+    with pytest.raises(xr.TooLarge, match="listing the contexts for 30 rounds"):
+        xr.hybrid_regret(xr.classes.thresholds(3), 30, loss="absolute", process="uniform or iid:1/2,1/4,1/4")
+
+
 def test_unknown_laws_on_many_contexts():
     with xr.limits(seconds=20), pytest.raises(xr.TooLarge, match="choices of laws"):
         xr.hybrid_regret(xr.classes.thresholds(200), 5, loss="absolute", process="unknown-laws:2")

@@ -109,7 +109,7 @@ class FloatProgramme:
 
     def basis(self) -> Sequence[int] | None:
         """The basic variables, the slack of row i being numbered after the columns; None if HiGHS has no basis."""
-        status, basic = self._highs.getBasicVariables()
+        status, basic = self._highs.getBasicVariables()  # type: ignore[attr-defined, unused-ignore]
         if status.name != "kOk":
             return None
         return np.sort(np.where(basic < 0, self._highs.getNumCol() - 1 - basic, basic)).tolist()

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from exactreg.errors import InvalidInput, TooLarge, Undecided, brief
-from exactreg.games.hidden.contexts.builder import sequence_form_of
+from exactreg.games.hidden.contexts.builder import require_sequences_fit, sequence_form_of
 from exactreg.games.hidden.contexts.players import Chooser, Policy, ProgrammeLearner, mixed_adversary
 from exactreg.games.hidden.contexts.steps import AVERAGE_CASE, HYBRID, OBLIVIOUS, WORST_CASE, Steps
 from exactreg.games.hidden.contexts.tolls import Flow, TollLearner
@@ -381,6 +381,7 @@ def _by_programme(
     chooser = Chooser(steps, game)
     low, high, predictions = fmpq(), fmpq(), dict[int, list[fmpq]]()
     if schedule.horizon and not all(map(chooser.ignores_label, schedule.columns)):
+        require_sequences_fit(schedule, forgotten=2)
         low, high, predictions, *_ = _minimum(game, chooser, schedule, digits, reductions)
     return low, high, ProgrammeLearner(Policy(chooser, predictions), chooser.start, schedule.horizon)
 

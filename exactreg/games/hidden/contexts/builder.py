@@ -96,11 +96,14 @@ def _positions(place: Any, foresees: bool) -> list[tuple[Any, tuple[Any, ...]]]:
     return [(position, ((node, ONE),)) for position, node in place] if foresees else [(place, ())]
 
 
-def require_sequences_fit(schedule: Stochastic) -> None:
+def require_sequences_fit(schedule: Stochastic, forgotten: int = 0) -> None:
+    """Refuse a game that has a place for each sequence of contexts, except in the last `forgotten` rounds."""
     counts = count_sequences(schedule)
-    require_rounds_fit(
-        lambda t: _BYTES_PER_PLACE * counts[min(t, len(counts) - 1)], schedule.horizon, "listing the contexts"
-    )
+
+    def size(rounds: int) -> int:
+        return _BYTES_PER_PLACE * counts[min(max(rounds - forgotten, 0), len(counts) - 1)]
+
+    require_rounds_fit(size, schedule.horizon, "listing the contexts")
 
 
 def count_sequences(schedule: Stochastic) -> list[int]:

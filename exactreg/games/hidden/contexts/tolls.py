@@ -33,6 +33,8 @@ _SETTLED = 0  # the kind of the states from which the regret cannot rise
 
 Outcomes = dict[int, list[tuple[fmpq, int]]]  # by context and label: a payoff, and the next state
 Kind = tuple[tuple[int, fmpq, int, int], ...]  # a context, the regret that a fair label adds, and the two next kinds
+# A sequence of contexts: the row of its last step, nature's phase, its chance, and the row that supplies each kind.
+_Visit = tuple[int, int, fmpq, tuple[tuple[int, int], ...]]
 
 
 class _Branch(NamedTuple):
@@ -59,7 +61,10 @@ class Flow:
         numbers: dict[Kind, int] = {(): _SETTLED}
 
         def kind(outcomes: Outcomes, later: list[int]) -> int:
-            moves = ((x, (1 + a + b) / 2, *sorted((later[i], later[j]))) for x, ((a, i), (b, j)) in outcomes.items())
+            moves = (
+                (x, (1 + a + b) / 2, min(later[i], later[j]), max(later[i], later[j]))
+                for x, ((a, i), (b, j)) in outcomes.items()
+            )
             return numbers.setdefault(tuple(move for move in moves if any(move[1:])), len(numbers))
 
         self.kind_of = induct(self.outcomes, kind, "merging the states of the game")
@@ -71,7 +76,8 @@ class Flow:
     def _programme(self, schedule: Stochastic) -> tuple[list[fmpq], list[dict[int, fmpq]], list[fmpq]]:
         """A variable is the chance of a kind and a next context, given the contexts so far."""
         gains, rows, upper = list[fmpq](), [dict[int, fmpq]()], [ONE]
-        walk = Explorer((0, 0, ONE, ((self.kind_of[0], 0),)), "listing the contexts", state_bytes=10_000)
+        start: _Visit = (0, 0, ONE, ((self.kind_of[0], 0),))
+        walk = Explorer(start, "listing the contexts", state_bytes=10_000)
         for _, (_, phase, chance, supplies) in walk.until(schedule.horizon):
             self.tree.append(_Node([kind for kind, _ in supplies], branches := {}))
             moves = defaultdict(list)
