@@ -4,6 +4,8 @@ import sys
 from collections import defaultdict
 from inspect import isclass, ismodule
 from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
 
 from sphinx.application import Sphinx
 
@@ -20,9 +22,11 @@ default_role = "code"
 smartquotes = False  # a quoted option must stay fit to copy
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
+autodoc_inherit_docstrings = False
 autodoc_member_order = "bysource"
 autosummary_generate = False
 numpydoc_show_class_members = False
+add_module_names = False
 toc_object_entries_show_parents = "hide"
 
 DOCS = Path(__file__).parent
@@ -44,16 +48,38 @@ TOPICS = {
     "Claims, tables and proofs": ["claims", "tables", "certificates"],
     "Values, limits and errors": ["numbers", "resources", "errors"],
 }
+FOR_SOLVERS = {"Loss", "Kernel", "Process"}  # users build these and pass them on, and call none of their methods
+RESULTS_MODULE = "results"
+RESULTS = """
+    adversaries.changing:ChangingThresholds claims.asymptotics:Asymptotics claims.asymptotics:Term claims.cases:Case
+    claims.constants:Constant claims.recurrences:Conjecture claims.verification:Verification
+    evaluation.potentials:PotentialCheck families.results:Redundancy families.results:Regrets
+    families.results:Witnessed games.positions.deviation:Deviation games.positions.position:Position
+    games.positions.summary:Summary hypothesis_tests:BestGuess hypothesis_tests:BestTest
+    problem.files.matrices:Matrix problem.noise.gaps:Distance problem.noise.gaps:Gap
+    simulation.forecast_files:ForecastTable simulation.noisy_simulation:Simulation simulation.run:Run
+    tables.table:Table
+""".split()
 
 
 def reference_page(title: str, module: str, introduction: str, members: dict[str, object]) -> str:
     lines = [title, "=" * len(title), "", introduction, "", f".. currentmodule:: {module}", ""]
     lines += [".. autosummary::", "   :nosignatures:", "", *(f"   {name}" for name in members), ""]
     for name, member in members.items():
-        lines += (
-            [f".. autoclass:: {name}", "   :members:", ""] if isclass(member) else [f".. autofunction:: {name}", ""]
-        )
+        if not isclass(member):
+            lines += [f".. autofunction:: {name}", ""]
+        else:
+            signature = "()" if module == RESULTS_MODULE else ""  # nobody calls their constructors
+            lines += [f".. autoclass:: {name}{signature}", *["   :members:"] * (name not in FOR_SOLVERS), ""]
     return "\n".join(lines)
+
+
+def results_page() -> str:
+    space = sys.modules[RESULTS_MODULE] = ModuleType(RESULTS_MODULE)  # autodoc imports by name
+    kinds = {kind.__name__: kind for kind in map(resolve_name, (f"exactreg.{path}" for path in RESULTS))}
+    vars(space).update(kinds)
+    introduction = "What the functions return, beside `Solution` and `Value`. You never build these yourself."
+    return reference_page("Results", RESULTS_MODULE, introduction, dict(sorted(kinds.items())))
 
 
 def write_reference(app: Sphinx) -> None:
@@ -70,11 +96,18 @@ def write_reference(app: Sphinx) -> None:
             members = {key: getattr(space, key) for key in space.__all__}
             own = {key: member for key, member in members.items() if public.get(key) is not member}
             pages[name] = reference_page(f"xr.{name}", f"exactreg.{name}", space.__doc__ or "", own)
+    pages["results"] = results_page()
     (DOCS / "api").mkdir(exist_ok=True)
     for name, text in pages.items():
         (DOCS / "api" / f"{name}.rst").write_text(text, "utf-8")
     (DOCS / "reference.rst").write_text(CONTENTS + "".join(f"   api/{name}\n" for name in pages), "utf-8")
 
 
+def skip_tuple_fields(app: Sphinx, what: str, name: str, member: object, *_: object) -> bool | None:
+    """The class's docstring describes them, and their own says only where they stand."""
+    return (getattr(member, "__doc__", None) or "").startswith("Alias for field number") or None
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("autodoc-skip-member", skip_tuple_fields)
     app.connect("builder-inited", write_reference)
