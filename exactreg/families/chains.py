@@ -3,18 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from exactreg.engine.sums import markov as sums
+from exactreg.engine.sums.markov_types import sum_over_paths
 from exactreg.errors import InvalidInput, TooLarge, brief
 from exactreg.families.blocks import Conditional
 from exactreg.families.expansions import leading_term, length
 from exactreg.families.family import Family, History, Rounds
-from exactreg.families.frequencies import log_best_frequencies
+from exactreg.families.frequencies import best_frequencies, log_best_frequencies
 from exactreg.families.memoryless import Multinomial
-from exactreg.families.nml import Tally
+from exactreg.families.nml import Tally, visits_of
+from exactreg.families.precision import enclosed
 from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, working_precision
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
@@ -22,7 +25,7 @@ from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import read_label
 
 MAX_ORDER = 1000
-MAX_BINARY_ROUNDS = 10**6
+MAX_BINARY_ROUNDS, MAX_ROUNDS_BY_TYPES = 10**6, 10**4
 _EXACT_ROUNDS, _CHEAPLY_EXACT = 1600, 40  # of the two-symbol chain: the first has a million digits
 
 
@@ -91,9 +94,15 @@ class Markov(Family):
             raise TooLarge(f"{error}; {advice}") from None
 
     def _sum_over_paths(self, seen: Tally, n: int, digits: int | None) -> Value:
-        if seen or not n or (self.labels, self.order) != (2, 1):
-            return Value(sums.sum_over_paths(self.labels, self.states, dict(seen), self._row(seen, 0), n))
-        if n <= (_EXACT_ROUNDS if digits is None else _CHEAPLY_EXACT):
+        if not n:
+            return best_frequencies(seen)
+        is_exact = n <= (_EXACT_ROUNDS if digits is None else _CHEAPLY_EXACT)
+        if seen or (self.labels, self.order) != (2, 1):
+            if n > MAX_ROUNDS_BY_TYPES:
+                raise TooLarge(f"the chain has {brief(n)} rounds to go, and the limit is {MAX_ROUNDS_BY_TYPES}")
+            total = partial(sum_over_paths, self.labels, self.states, dict(seen), self._row(seen, 0), n, is_exact)
+            return Value(total()) if is_exact else enclosed(total, digits, (n + visits_of(seen).total()) ** 2)
+        if is_exact:
             return Value(sums.binary_sum(n))
         if n > MAX_BINARY_ROUNDS:
             raise TooLarge(f"the chain has {brief(n)} rounds, and the limit is {MAX_BINARY_ROUNDS}; see asymptotic()")

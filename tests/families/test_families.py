@@ -16,6 +16,7 @@ import exactreg as xr
 from exactreg import families as fam
 from exactreg.engine.sums import markov as markov_sums
 from exactreg.engine.sums import multinomial as multinomial_sums
+from exactreg.engine.sums.markov_types import sum_over_paths
 from exactreg.problem.cells import law_of
 
 DESIGN = [0, 1, 0, 2, 0]
@@ -120,7 +121,7 @@ def test_arrays_of_regrets(m):
 
 
 def test_two_symbol_chains_agree_on_every_path():
-    assert markov_sums.binary_sum(61) == markov_sums.sum_over_paths(2, 2, {}, 0, 61)
+    assert markov_sums.binary_sum(61) == sum_over_paths(2, 2, {}, 0, 61, exact=True)
     for n in (41, 200):
         assert close(fam.markov(2).shtarkov_sum(n, digits=40).value, fam.markov(2).shtarkov_sum(n).value, 40)
     for n in (401, 1300):

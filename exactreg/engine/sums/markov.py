@@ -1,8 +1,7 @@
-"""Shtarkov sums of Markov chains that start in state 0, over their types: the counts of each state and next symbol."""
+"""The Shtarkov sum of the Markov chains of order 1 on two symbols that start in state 0."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from functools import partial
 from operator import mul
 
@@ -16,72 +15,8 @@ from exactreg.numbers.precision import bits_for
 from exactreg.resources import checkpoint, reserve
 
 KERNEL_DIGITS, _RESIDUE_DIGITS = 15, 300
-Counts = Mapping[tuple[int, int], int]
 
-
-def _types(symbols: int, states: int, state: int, rounds: int) -> Iterator[tuple[Counts, int]]:
-    """The types of the paths from a state, each with its number of paths."""
-    if symbols == states == 2:
-        yield from _binary_types(state, rounds)
-        return
-    # A type is one integer, with a field for each transition that has occurred.
-    width, sizes = rounds.bit_length(), [1]
-    units: dict[tuple[int, int], int] = {}
-    layer: dict[int, dict[int, int]] = {state: {0: 1}}
-    for done in range(1, rounds + 1):
-        held = 250 + rounds // 4 + width * len(units) // 4
-        degree = math.log(sizes[-1] / sizes[done // 2]) / math.log(2.2) if done > 8 else 0
-        foreseen = sizes[-1] * max(symbols, math.exp(min(600, degree * math.log(rounds / done))))
-        reserve(foreseen * held, "listing the types of the chain", "take fewer rounds or symbols, or a lower order")
-        following: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-        for source, types in layer.items():
-            for symbol in range(symbols):
-                checkpoint("listing the types", done, rounds)
-                unit = units.setdefault((source, symbol), 1 << width * len(units))
-                target = following[(source * symbols + symbol) % states]
-                for key, ways in types.items():
-                    target[key + unit] += ways
-        layer = following
-        sizes.append(sum(map(len, layer.values())))
-    transitions = list(units)
-    for types in layer.values():
-        for key, ways in types.items():
-            counts = {}
-            while key:
-                field = (key.bit_length() - 1) // width
-                counts[transitions[field]] = count = key >> field * width
-                key -= count << field * width
-            yield counts, ways
-
-
-def _binary_types(state: int, rounds: int) -> Iterator[tuple[Counts, int]]:
-    """A path is its runs: the repeats of each symbol are shared among that symbol's runs."""
-    other = 1 - state
-    yield {(state, state): rounds}, 1
-    for changes in range(1, rounds + 1):
-        away, back = (changes + 1) // 2, changes // 2
-        for stays in range(rounds - changes + 1):
-            rest = rounds - changes - stays
-            counts = {(state, state): stays, (state, other): away, (other, state): back, (other, other): rest}
-            yield counts, math.comb(stays + back, back) * math.comb(rest + away - 1, away - 1)
-
-
-def sum_over_paths(symbols: int, states: int, seen: Counts, state: int, rounds: int) -> fmpq:
-    """The sum of the best likelihoods of all the ways to go on from a state, after the counts seen."""
-    by_visits: dict[tuple[int, ...], int] = defaultdict(int)
-    for done, (counts, ways) in enumerate(_types(symbols, states, state, rounds)):
-        if done % 256 == 0:
-            checkpoint("adding up the types")
-        visits: dict[int, int] = defaultdict(int)
-        for transition in counts.keys() | seen.keys():
-            count = counts.get(transition, 0) + seen.get(transition, 0)
-            visits[transition[0]] += count
-            ways *= count**count
-        by_visits[tuple(sorted(visits.values()))] += ways
-    return sum_of_fractions([(fmpz(total), [(n, n) for n in visits if n]) for visits, total in by_visits.items()])
-
-
-# With two symbols and order 1, let state 0 be left i times and state 1 j times, b of the former for state 1. Write
+# Let state 0 be left i times and state 1 j times, b of the former for state 1. Write
 # B(i, b) for C(i, b) (b/i)^b (1 - b/i)^(i - b). The paths that end in 0 add up to B(i, b) B(j, b) b/j, and those that
 # end in 1 to B(i, b) B(j, b - 1) b/i. The constant path adds 1.
 
