@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.dimensions.results import CutShort, Dimension, Json, of_empty_class
-from exactreg.dimensions.splits import label_splits, read_rows, require_binary
+from exactreg.dimensions.splits import FEW_CONTEXTS, label_splits, read_rows, require_binary
 from exactreg.engine.bitsets.stars import largest_star, literal_rows
 from exactreg.engine.bitsets.words import positions, to_int
 from exactreg.engine.bitsets.workers import run
@@ -16,6 +16,8 @@ from exactreg.errors import TooLarge
 from exactreg.numbers.reading import read_count
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint, reserve, room
+
+_MOST_CHAINS = 64  # more would cost time, and seldom end a search
 
 
 def star_number(hypotheses: FiniteClass) -> Dimension[int]:
@@ -146,7 +148,7 @@ class StarSearch:
         if not members:
             return of_empty_class("star")
         listed = np.arange(self._splits.rows) if rows is None else positions(members)
-        ceiling = min(len(listed) - 1, len(self._splits.sides))
+        ceiling = min(len(listed) - 1, self._ceiling)
         stars = [np.array((0, listed[0]))]
 
         def best() -> Dimension[int]:
@@ -203,7 +205,7 @@ class StarSearch:
         scale, members = read_count(scale, "the scale"), read_rows(rows, self._splits.rows)
         # A leaf needs scale + 2 hypotheses, and scale + 1 contexts that are not on its path.
         ceiling = min((members.bit_count() // (scale + 2)).bit_length() - 1, len(self._splits.sides) - scale - 1)
-        depth = -1
+        ceiling, depth = ceiling if self._ceiling > scale else -1, -1
 
         def best() -> Dimension[int]:
             def evidence() -> Json:
@@ -221,6 +223,23 @@ class StarSearch:
     @cached_property
     def _columns(self) -> list[int]:
         return list(map(to_int, self._splits.columns))
+
+    @cached_property
+    def _ceiling(self) -> int:
+        """No star is larger than the number of chains into which the sides of the splits fall, under inclusion.
+
+        The sides that hold a star's centre are not nested, since each neighbour is in all of them but one.
+        """
+        count, everything = len(self._splits.sides), (1 << self._splits.rows) - 1
+        if count <= FEW_CONTEXTS:
+            return count
+        tops: list[int] = []
+        for side in sorted((*self._columns, *(everything ^ column for column in self._columns)), key=int.bit_count):
+            chain = next((place for place, top in enumerate(tops) if top & side == top), len(tops))
+            tops[chain : chain + 1] = [side]
+            if len(tops) > _MOST_CHAINS:
+                return count
+        return min(count, len(tops))
 
     def _proof(self, members: int, scale: int, depth: int) -> Any:
         key = members, scale, depth
