@@ -10,6 +10,7 @@ from typing import Any
 from exactreg.errors import InvalidInput, brief
 from exactreg.problem.cells import Cell, in_proportion
 from exactreg.problem.learner import Learner, read_label
+from exactreg.problem.wording import counted
 
 Runs = tuple[tuple[Any, int], ...]  # a design, as (position, positive length)
 Tally = tuple[tuple[tuple[int, int], int], ...]  # ((row, label), positive count), sorted
@@ -72,7 +73,7 @@ class Nml(Learner):
         return replace(self, runs=self._later, seen=with_round(self.seen, row, read_label(label, self.labels)))
 
     def __repr__(self) -> str:
-        return f"<NML predictor of {self.family.title}, with {rounds_of(self.runs).total()} rounds to go>"
+        return f"<NML predictor of {self.family.title}, with {counted(rounds_of(self.runs).total(), 'round')} to go>"
 
 
 def visits_of(seen: Tally) -> Counter[int]:

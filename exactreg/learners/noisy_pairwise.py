@@ -292,7 +292,7 @@ def _hellinger_errors(hypotheses: FiniteClass, kernel: Kernel, delta: Value) -> 
 def _majority_errors(hypotheses: FiniteClass, kernel: Kernel, delta: Value, horizon: Any) -> int:
     if horizon is None:
         raise InvalidInput(
-            "the bound (10.21) on the majority's mistakes depends on the rounds; give horizon= or errors="
+            "the bound on the majority tester's mistakes grows with the number of rounds; give horizon= or errors="
         )
     rounds = read_count(horizon, "the horizon", 1)
     level, total, count, last, margin = 2 * (rounds / delta).log(), ZERO, 0, None, ZERO

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 from exactreg.errors import InvalidInput, brief, unknown
+from exactreg.problem.wording import counted
 
 Context = int | str
 
@@ -35,7 +36,7 @@ def read_contexts(contexts: list[Any] | None, width: int) -> tuple[Context, ...]
     if contexts is None or contexts == list(range(width)):
         return tuple(range(width))
     if len(contexts) != width:
-        raise InvalidInput(f"there are {len(contexts)} names of contexts for {width} columns")
+        raise InvalidInput(f"contexts has {counted(len(contexts), 'name')} for {counted(width, 'column')}")
     names = tuple(map(str, contexts))
     if len(set(names)) < width:
         raise InvalidInput(f"two contexts are both named {brief(Counter(names).most_common(1)[0][0])}")

@@ -34,6 +34,7 @@ from exactreg.problem.contexts import HasContexts, read_contexts
 from exactreg.problem.files.class_writing import write_class
 from exactreg.problem.parameter import Parameter
 from exactreg.problem.table_reading import as_list, encode, unframe
+from exactreg.problem.wording import counted
 from exactreg.resources import reserve
 
 MAX_LABELS = 1000
@@ -248,7 +249,7 @@ class FiniteClass(HasContexts):
         if names is not None:
             names = as_list(names, "names")
             if len(names) != len(stored):
-                raise InvalidInput(f"there are {len(names)} names for {len(stored)} rows")
+                raise InvalidInput(f"the table has {counted(len(names), 'name')} for {counted(len(stored), 'row')}")
             self.names = tuple(str(names[row]) for row in kept)
         self._stored = np.ascontiguousarray(stored if len(kept) == len(stored) else stored[kept])
         self._stored.flags.writeable = False
@@ -433,8 +434,7 @@ class FiniteClass(HasContexts):
         '3 hypotheses, 2 contexts, 2 labels, deterministic'
         """
         kind = "partial" if self.is_partial else "deterministic" if self.is_deterministic else "probabilistic"
-        rows = "1 hypothesis" if len(self) == 1 else f"{len(self)} hypotheses"
-        columns = "1 context" if len(self.contexts) == 1 else f"{len(self.contexts)} contexts"
+        rows, columns = counted(len(self), "hypothesis", "hypotheses"), counted(len(self.contexts), "context")
         return f"{rows}, {columns}, {self.labels} labels, {kind}" + (f", {self.parameter}" if self.parameter else "")
 
     def _repr_html_(self) -> str:

@@ -9,6 +9,7 @@ from exactreg.numbers.reading import read_count
 from exactreg.problem.cells import Cell, labels_of, read_real_cell
 from exactreg.problem.contexts import Context, HasContexts, read_contexts
 from exactreg.problem.finite_class import FiniteClass, require_class
+from exactreg.problem.wording import counted
 
 
 class SequentialClass(HasContexts):
@@ -119,7 +120,10 @@ class SequentialClass(HasContexts):
         >>> xr.SequentialClass([min, max], contexts=2).describe()
         '2 experts with memory, 2 contexts, 2 labels'
         """
-        return f"{len(self)} experts with memory, {len(self.contexts)} contexts, {self.labels} labels"
+        return (
+            f"{counted(len(self), 'expert')} with memory, {counted(len(self.contexts), 'context')}, "
+            f"{self.labels} labels"
+        )
 
     def __repr__(self) -> str:
         return f"<SequentialClass: {self.describe()}>"

@@ -10,6 +10,7 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.decimals import plain_probabilities
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_list, labels_of
+from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint
 
 Locator = Callable[[int, int], str]
@@ -86,7 +87,7 @@ def _distinct_cells(rows: Any, what: str, where: Locator) -> tuple[list[Any], np
     codes = np.empty((len(table), width), np.uint32)
     for place, row in enumerate(table):
         if len(row) != width:
-            raise InvalidInput(f"row {place} (counting from 0) has {len(row)} cells, but row 0 has {width}")
+            raise InvalidInput(f"row {place} (counting from 0) has {counted(len(row), 'cell')}, but row 0 has {width}")
         if place % 256 == 255:
             checkpoint("reading the rows", place, len(table))
         keys = row if set(map(type, row)) <= {int, str} else list(map(cell_key, row))

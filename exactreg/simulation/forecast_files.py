@@ -12,7 +12,7 @@ from exactreg.numbers.reading import read_count, read_number
 from exactreg.problem.cells import read_probability
 from exactreg.problem.files.framing import find_column
 from exactreg.problem.files.layout import OVER_NAMES, Table, find_records, read_cells
-from exactreg.problem.files.options import Columns, LayoutOptions, column_words, read_layout
+from exactreg.problem.files.options import Columns, LayoutOptions, column_words, option, read_layout
 from exactreg.problem.files.spelling import is_error, is_missing, is_number
 from exactreg.problem.files.storage import FilePath, about_file
 from exactreg.problem.finite_class import MAX_LABELS
@@ -22,7 +22,6 @@ from exactreg.simulation.forecasts import SUM_TOLERANCE, TIE
 _OUTCOMES = ("outcome", "label", "y", "result", "truth", "observed")
 _NO_FORECASTS = {"date", "day", "time", "round", "t", *OVER_NAMES} - {"expert", "hypothesis"}
 _PLAIN_PROBABILITY = re.compile(r"[01]|0?\.[0-9]+")
-_SKIP = "give --skip-incomplete to leave out such rounds"
 
 
 class ForecastTable(NamedTuple):
@@ -96,7 +95,9 @@ def read_forecasts(
             if place not in results and title.lower() not in _NO_FORECASTS and _has_numbers(table, place)
         ]
         if not chosen or set(results) & set(chosen):
-            raise InvalidInput("there must be a column of forecasts besides the outcome; choose it with --experts")
+            raise InvalidInput(
+                f"there must be a column of forecasts besides the outcome; choose it with {option('experts')}"
+            )
         if count > 2 and len(chosen) % count:
             raise InvalidInput(f"with {count} labels each expert has {count} columns, but there are {len(chosen)}")
         outcomes = _outcomes(table, results, count, names)
@@ -129,14 +130,16 @@ def _read_labels(labels: int | str | Sequence[str] | None, outcome_columns: int)
     if count > MAX_LABELS or len(set(map(str.lower, names))) < len(names):
         raise InvalidInput(f"the labels must all differ, and be at most {MAX_LABELS}")
     if outcome_columns > 1 and outcome_columns != count:
-        raise InvalidInput(f"with {count} labels --outcome takes one column or {count}, not {outcome_columns}")
+        raise InvalidInput(
+            f"with {count} labels {option('outcome')} takes one column or {count}, not {outcome_columns}"
+        )
     return count, names
 
 
 def _outcome_column(titles: list[str]) -> list[int]:
     places = [place for place, title in enumerate(titles) if title.lower() in _OUTCOMES]
     if len(places) != 1:
-        raise InvalidInput(f"say with --outcome which column holds the outcomes: {', '.join(titles[:24])}")
+        raise InvalidInput(f"say with {option('outcome')} which column holds the outcomes: {', '.join(titles[:24])}")
     return places
 
 
@@ -165,10 +168,13 @@ def _outcomes(table: Table, results: list[int], count: int, names: tuple[str, ..
         if names or not (is_number(cell) or word in ("yes", "no")):
             known = f"none of {', '.join(names)}" if names else "no number"
             raise InvalidInput(
-                f"{where} is {brief(word and cell)}, which is {known}; name the labels as in --labels H,D,A"
+                f"{where} is {brief(word and cell)}, which is {known}; "
+                f"name the labels as in {option('labels', 'H,D,A')}"
             )
         if (label := number(cell, where)) not in range(count) and not (count == 2 and label == TIE):
-            raise InvalidInput(f"{where} is {cell.strip()}, but the labels are 0 to {count - 1}; see --labels")
+            raise InvalidInput(
+                f"{where} is {cell.strip()}, but the labels are 0 to {count - 1}; see {option('labels')}"
+            )
         return float(label)
 
     def of_columns(t: int) -> float:
@@ -204,7 +210,10 @@ def _rounds_played(
     for t, row in enumerate(table.body[:end]):
         gap = results[0] if unknown[t] else next((x for x in chosen if row[x] in gaps), None) if gaps else None
         if gap is not None and not skip_incomplete:
-            raise InvalidInput(f"{table.where(t, gap)} holds no {'outcome' if unknown[t] else 'forecast'}; {_SKIP}")
+            raise InvalidInput(
+                f"{table.where(t, gap)} holds no {'outcome' if unknown[t] else 'forecast'}; "
+                f"give {option('skip_incomplete', True)} to leave out such rounds"
+            )
         if gap is not None or (skip_ties and outcomes[t] == TIE):
             left_out["tied" if gap is None else "incomplete"].append(t)
         else:
@@ -233,7 +242,8 @@ def _forecasts(table: Table, played: list[int], chosen: list[int]) -> np.ndarray
                 for c in chosen
             ]
         except InvalidInput as error:
-            raise InvalidInput(f"{error}; if that column holds no forecasts, give --ignore or --experts") from None
+            advice = f"if that column holds no forecasts, give {option('ignore')} or {option('experts')}"
+            raise InvalidInput(f"{error}; {advice}") from None
     return forecasts
 
 
@@ -251,7 +261,8 @@ def _rescaled(laws: np.ndarray, rows: list[int], experts: list[str], notes: list
     for t, expert in np.argwhere(~_are_laws(laws))[:1]:
         raise InvalidInput(
             f"in row {rows[t]}, the {laws.shape[2]} probabilities from {brief(experts[expert])} on add up to "
-            f"{sums[t, expert]:.9g}, which is further from 1 than rounding explains; check --experts, or rescale them"
+            f"{sums[t, expert]:.9g}, which is further from 1 than rounding explains; "
+            f"check {option('experts')}, or rescale them"
         )
     if (rounded := np.abs(sums - 1) > 1e-12).any():
         laws[rounded] /= sums[rounded][:, None]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
+from exactreg.problem.files.options import option
 from exactreg.problem.losses import LossFunction
 from exactreg.problem.sequential_class import Hypotheses, SequentialClass
 from exactreg.problem.table_reading import without_mask
@@ -43,7 +44,9 @@ def read_outcomes(labels: Any, rounds: int, count: int, ties: bool = False) -> n
     except (TypeError, ValueError):
         given = np.empty(())
     if given.shape != (rounds,):
-        raise InvalidInput(f"there are {rounds} rounds, so the labels must be a list of as many, not {brief(labels)}")
+        raise InvalidInput(
+            f"the labels must be a list with one for each round, and so of length {rounds}, not {brief(labels)}"
+        )
     values = given
     if given.dtype.kind not in "biuf":  # pandas' NA cannot even be compared
         values = np.array([label if isinstance(label, Number | np.bool_) else np.nan for label in given.tolist()])
@@ -52,7 +55,7 @@ def read_outcomes(labels: Any, rounds: int, count: int, ties: bool = False) -> n
         place = int(valid.argmin())
         advice = (
             "; only exponential weights and Bayes take a tie, under square, Brier, absolute or log loss, "
-            "so leave such rounds out (for a file, with --skip-ties)"
+            f"so leave such rounds out (as a file is read, with {option('skip_ties', True)})"
         )
         raise InvalidInput(
             f"round {place + 1} has the label {brief(given.tolist()[place])}, not one of 0 to {count - 1}"

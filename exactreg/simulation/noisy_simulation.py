@@ -24,6 +24,7 @@ from exactreg.problem.noise.gaps import between
 from exactreg.problem.noise.kernel import Channel, Kernel, require_true_labels
 from exactreg.problem.noise.soft_gaps import contexts_under
 from exactreg.problem.processes.kinds import Process
+from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint, reserve, room
 
 NOISES = ("nearest", "random")
@@ -121,11 +122,13 @@ def simulate_risk(
     count, generator = read_count(runs, "runs", 1), random.Random(read_count(seed, "the seed"))
     reserve(200 * rounds + 16 * count, "the simulation")
     if truth is not None and read_count(truth, "truth") >= len(rows):
-        raise InvalidInput(f"truth is {truth}, but the class has {len(rows)} rows, at positions from 0")
+        raise InvalidInput(f"truth is {truth}, but the class has {counted(len(rows), 'row')}, at positions from 0")
     if noise not in NOISES:
         raise unknown("noise", noise, NOISES)
     if not (contexts is None or callable(contexts) or (is_list(contexts) and len(contexts) == rounds)):
-        raise InvalidInput(f"contexts must be a list of {rounds} contexts or a function, not {brief(contexts)}")
+        raise InvalidInput(
+            f"contexts must be a list of {counted(rounds, 'context')} or a function, not {brief(contexts)}"
+        )
     schedule = (kernel := read_kernel(kernel)).rising(hypotheses, rounds)
     start, options = hashable(as_learner(learner, hypotheses.labels, rounds)), None
     if nature := contexts_under(kernel, process, hypotheses, rounds, in_any_order=False):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from exactreg.problem.wording import counted
 from exactreg.simulation import guarantees
 
 
@@ -62,4 +63,6 @@ class Run:
         axes.legend()
 
     def __repr__(self) -> str:
-        return f"<Run of {len(self.losses)} rounds, in floating point: loss {self.loss}, regret {self.regret}>"
+        return (
+            f"<Run of {counted(len(self.losses), 'round')}, in floating point: loss {self.loss}, regret {self.regret}>"
+        )

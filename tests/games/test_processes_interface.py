@@ -26,7 +26,7 @@ P, THRESHOLDS = xr.processes, xr.classes.thresholds(2)
         ("iid:0=1/2,1/2", "a name of its own"),
         ("iid", "written iid:LAW"),
         ("unifrom", "did you mean uniform"),
-        ("product:1,0", "describes 1 rounds, but the horizon is 2"),
+        ("product:1,0", "describes 1 round, but the horizon is 2"),
         ("explicit:0,1=1/2;1=1/2", "one length"),
         ("markov:uniform:1,0", "1 rows, but the class has 2"),
         ("smooth:0:uniform", "sigma"),

@@ -147,7 +147,7 @@ def test_an_edge_list_of_names(tmp_path):
     ("name", "content", "message"),
     [
         ("a.txt", b"# nothing\n", "no vertices"),
-        ("a.txt", b"0 1\n2\n", "row 2 has 1 cells"),
+        ("a.txt", b"0 1\n2\n", "row 2 has 1 cell,"),
         ("a.txt", b"0 1 2 3\n1 2\n", "row 2 has 2 cells"),
         ("a.txt", b"0 1\n\0\xfe", "UTF-8"),
         ("a.gz", gzip.compress(b"0 1\n")[:-9], "cannot read"),

@@ -21,6 +21,7 @@ from click.testing import CliRunner
 import exactreg as xr
 from exactreg.cli import cli
 from exactreg.problem.files.matrices import read_matrix
+from exactreg.problem.files.storage import keeping_inputs
 from exactreg.quantities.sources import classes_from, loss_from
 
 neighborhoods = xr.classes.neighborhoods
@@ -126,16 +127,16 @@ def test_matrix_market_keeps_a_vertex_without_edges():
 @pytest.mark.parametrize(
     ("text", "option", "options", "vertices"),
     [
-        ("person,friend\na,b\nb,c\n", "--header", {"header": True}, "a b c"),
-        ("p,q\na,b\nb,c\n", "--no-header", {"header": False}, "p q a b c"),
-        ("0,1\n5,6\n6,7\n", "--header", {"header": True}, "5 6 7"),
-        ("4 3\n1 2\n2 3\n1 3\n", "--header", {"header": True}, "1 2 3"),
-        ("0,5,6\n1,6,7\n", "--names", {"names": True}, "5 6 7"),
-        ("a knows b\nb knows c\n", "--ignore", {"ignore": 2}, "a b c"),
-        ("a,NA\nNA,c\n", "--no-header", {"header": False}, "a NA c"),
-        ("1 2\n2 1.000\n", "--no-header", {"header": False}, "1 2 1.000"),
-        ("a,1984\n1984,c\n", "--no-header", {"header": False}, "a 1984 c"),
-        ("p,q,n\na,b,1\nb,c,2\nTotal,,3\n", "--totals", {"totals": True}, "a b c"),
+        ("person,friend\na,b\nb,c\n", "header=True", {"header": True}, "a b c"),
+        ("p,q\na,b\nb,c\n", "header=False", {"header": False}, "p q a b c"),
+        ("0,1\n5,6\n6,7\n", "header=True", {"header": True}, "5 6 7"),
+        ("4 3\n1 2\n2 3\n1 3\n", "header=True", {"header": True}, "1 2 3"),
+        ("0,5,6\n1,6,7\n", "names=True", {"names": True}, "5 6 7"),
+        ("a knows b\nb knows c\n", "ignore=", {"ignore": 2}, "a b c"),
+        ("a,NA\nNA,c\n", "header=False", {"header": False}, "a NA c"),
+        ("1 2\n2 1.000\n", "header=False", {"header": False}, "1 2 1.000"),
+        ("a,1984\n1984,c\n", "header=False", {"header": False}, "a 1984 c"),
+        ("p,q,n\na,b,1\nb,c,2\nTotal,,3\n", "totals=True", {"totals": True}, "a b c"),
     ],
 )
 def test_doubt_about_a_graph_names_the_option_that_settles_it(text, option, options, vertices):
@@ -193,13 +194,13 @@ def test_every_reader_of_numbers_agrees(text, options):
 @pytest.mark.parametrize(
     ("text", "option", "options"),
     [
-        ("0,1\n0.1,0.3\n0.2,0.4\n", "--header", {"header": True}),
-        ("level,a,b\n0,0.1,0.3\n1,0.2,0.4\n", "--names", {"names": True}),
-        ("0,0.1,0.3\n1,0.2,0.4\n", "--names", {"names": True}),
-        ("name,a,b\nh,0.1,0.3\ng,0.2,0.4\nTotal,0.3,0.7\n", "--totals", {"totals": True}),
-        ("name,a,b,Total\nh,0.1,0.3,0.4\ng,0.2,0.4,0.6\n", "--totals", {"totals": True}),
-        ("x,a,b\n2-Jan,0.1,0.3\n4-Jan,0.2,0.4\n", "dates.*--names", {"names": True}),
-        ("1/2/2026,1/4/2026\n0.1,0.3\n0.2,0.4\n", "dates.*--header", {"header": True}),
+        ("0,1\n0.1,0.3\n0.2,0.4\n", "header=True", {"header": True}),
+        ("level,a,b\n0,0.1,0.3\n1,0.2,0.4\n", "names=True", {"names": True}),
+        ("0,0.1,0.3\n1,0.2,0.4\n", "names=True", {"names": True}),
+        ("name,a,b\nh,0.1,0.3\ng,0.2,0.4\nTotal,0.3,0.7\n", "totals=True", {"totals": True}),
+        ("name,a,b,Total\nh,0.1,0.3,0.4\ng,0.2,0.4,0.6\n", "totals=True", {"totals": True}),
+        ("x,a,b\n2-Jan,0.1,0.3\n4-Jan,0.2,0.4\n", "dates.*names=True", {"names": True}),
+        ("1/2/2026,1/4/2026\n0.1,0.3\n0.2,0.4\n", "dates.*header=True", {"header": True}),
     ],
 )
 @pytest.mark.parametrize("read", [xr.read_class, read_matrix])
@@ -210,10 +211,10 @@ def test_doubt_about_numbers_names_the_option_that_settles_it(read, text, option
 
 
 def test_thousands():
-    with pytest.raises(xr.InvalidInput, match=r"row 1, column 1 is '1,000'.*--decimal"):
+    with pytest.raises(xr.InvalidInput, match=r"row 1, column 1 is '1,000'.*decimal="):
         read_matrix(saved("1,000\t2\n3\t4\n"))
     assert [read_matrix("table.csv", decimal=mark).rows[0][0] for mark in ("point", "comma")] == [1000, 1]
-    with pytest.raises(xr.InvalidInput, match="--decimal"):
+    with pytest.raises(xr.InvalidInput, match="decimal="):
         read_matrix(saved("1.000;2,5\n3;4\n"))
     assert read_matrix(saved("1,000;2,5\n3;4\n")).rows[0] == [1, F(5, 2)]
     assert read_matrix(saved('"1,000.5","2,000,000"\n3,1.250\n')).rows == [[F(2001, 2), 2 * 10**6], [3, F(5, 4)]]
@@ -227,12 +228,12 @@ def test_a_typed_loss_is_no_header():
 
 def test_a_lone_0_is_a_header_only_in_doubt():
     assert len(xr.read_class(saved("0\n0.25\n0.5\n"))) == 3
-    with pytest.raises(xr.InvalidInput, match="--header"):
+    with pytest.raises(xr.InvalidInput, match="header=True"):
         xr.read_class(saved("0\n0.5\n0.25\n"))
 
 
 def test_a_file_may_carry_its_own_options():
-    with pytest.raises(xr.InvalidInput, match=r"--loss table\.csv,header="):
+    with keeping_inputs(), pytest.raises(xr.InvalidInput, match=r"--loss table\.csv,header="):
         loss_from(saved("0,1\n0.5,2.0\n1.0,0.0\n"))
     assert loss_from("table.csv,header=yes") == xr.Loss([[0.5, 2], [1, 0]])
     assert len(classes_from("logistic:table.csv,radius=2,header=yes")[0].contexts) == 2

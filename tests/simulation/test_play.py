@@ -102,7 +102,7 @@ def test_other_learners_and_their_guarantees():
         ([[0.5], [1.5]], [1, 0], "round 2, expert 0"),
         ([[0.5]], [0.25], "label 0.25"),
         ([[0.5]], ["1"], "label '1'"),
-        ([[0.5]], [1, 0], "1 rounds"),
+        ([[0.5]], [1, 0], "of length 1"),
         ([[0.5], [0.5, 1]], [1, 0], "one length"),
         ([[[0.5, 0.6]]], [1], "add up to 1.1"),
     ],

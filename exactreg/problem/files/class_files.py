@@ -10,7 +10,7 @@ from exactreg.problem.cells import UNDEFINED, formula_in, or_undefined, read_rea
 from exactreg.problem.files.class_writing import FORMAT, VERSION
 from exactreg.problem.files.grids import Grid, Row
 from exactreg.problem.files.layout import find_table, read_cells
-from exactreg.problem.files.options import Layout, LayoutOptions, read_layout
+from exactreg.problem.files.options import Layout, LayoutOptions, option, read_layout
 from exactreg.problem.files.spelling import Numeric
 from exactreg.problem.files.storage import (
     FilePath,
@@ -63,7 +63,7 @@ def read_class(
         if format_of(path) != ".json":
             hypotheses = _class_of(*read_cells(path, options), labels, parameter)
         elif options.ignore:
-            raise InvalidInput("--ignore leaves out columns of a table, and this is JSON")
+            raise InvalidInput(f"{option('ignore')} leaves out columns of a table, and this is JSON")
         else:
             hypotheses = class_from_json(read_json(path), labels, parameter)
     hypotheses.title = Path(Path(path).name.removesuffix(".gz")).stem
@@ -85,7 +85,8 @@ def _class_of(grid: Grid, layout: Layout, labels: bool, declared: Any) -> Finite
     try:
         cells, codes = table.encoded(or_undefined(read), probabilities=read is read_real_cell)
     except InvalidInput as error:
-        hint = "; if it belongs to a header or to the names, or is a label, give --header, --names or --labels"
+        remedies = f"{option('header', True)}, {option('names', True)} or {option('labels', True)}"
+        hint = f"; if it belongs to a header or to the names, or is a label, give {remedies}"
         doubtful = "outside" in str(error) or (not table.names and f"column {table.columns[0]} " in str(error))
         raise InvalidInput(str(error) + hint * doubtful) from None
     if labels:

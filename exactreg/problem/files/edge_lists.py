@@ -12,11 +12,12 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_number
 from exactreg.problem.files.framing import Frame, counts_up, find_frame
 from exactreg.problem.files.grids import Grid, Row, read_grid
-from exactreg.problem.files.layout import HEADER_OPTIONS, NAMES_OPTIONS, OVER_NAMES, Table, cut
+from exactreg.problem.files.layout import OVER_NAMES, Table, cut
 from exactreg.problem.files.matrix_market import SparseMatrix
-from exactreg.problem.files.options import Layout
+from exactreg.problem.files.options import Layout, option, say_which
 from exactreg.problem.files.spelling import is_error, is_missing, is_number, is_word
 from exactreg.problem.files.storage import FilePath, about_file
+from exactreg.problem.wording import counted
 
 _ENDS = ({"source", "target"}, {"from", "to"}, {"src", "dst"})
 _WEIGHTS = {"weight", "w", "value", "count", "cost", "length", "distance", "time", "timestamp", "sign", "rating"}
@@ -131,7 +132,7 @@ def _of_edges(frame: Frame, layout: Layout) -> Graph:
     named = not ends and (_has_index(frame, headings) if layout.names is None else layout.names)
     table = cut(frame, layout, headed, named, may_end_early=headed)
     if len(table.columns) < 2:
-        raise InvalidInput(f"row {table.row_numbers[0]} is no edge: it needs two vertices; see --delimiter")
+        raise InvalidInput(f"row {table.row_numbers[0]} is no edge: it needs two vertices; see {option('delimiter')}")
     one, other = sorted(map(headings.index, ends)) if ends else (0, 1)
     names = [cell.strip() for cells in table.body for cell in (cells[one], cells[other])]
     numbers = {name: _number_of(name) for name in dict.fromkeys(names)}
@@ -146,13 +147,13 @@ def _of_edges(frame: Frame, layout: Layout) -> Graph:
             raise InvalidInput(f"{where(name)} is {brief(name) if name else 'empty'}, where a vertex belongs")
     if "NA" in numbers and layout.header is None:
         raise InvalidInput(
-            f"{where('NA')} is 'NA', which R writes for a gap; if it is a name, give --header or --no-header"
+            f"{where('NA')} is 'NA', which R writes for a gap; if it is a name, give {option('header', True, False)}"
         )
     two_sided = headed and all(len({numbers[name] is None for name in names[end::2]}) == 1 for end in (0, 1))
     if 0 < len(words) < len(numbers) and layout.header is None and not two_sided:
         raise InvalidInput(
             f"{where(words[0])} is {brief(words[0])}, but other vertices are whole numbers; "
-            "if they are all meant as names, give --header or --no-header"
+            f"if they are all meant as names, give {option('header', True, False)}"
         )
     if not headed:
         _check_unnamed_columns(table, frame.titles, bool(words), layout)
@@ -171,17 +172,17 @@ def _check_unnamed_columns(table: Table, titles: list[Row], has_words: bool, lay
     if len(table.columns) > _MAX_UNNAMED_COLUMNS or binary:
         raise InvalidInput(
             f"{len(table.body)} rows of {len(table.columns)} cells are neither an adjacency matrix nor plainly edges; "
-            "leave out all columns but the two of vertices with --ignore"
+            f"leave out all columns but the two of vertices with {option('ignore')}"
         )
     if has_words and any(map(is_word, further)):
         raise InvalidInput(
             f"the rows have {len(table.columns)} cells of text; put names with spaces in quotes, "
-            "or leave out all columns but the two of vertices with --ignore"
+            f"or leave out all columns but the two of vertices with {option('ignore')}"
         )
     if has_words and titles and titles[-1].number == table.row_numbers[0] - 1 and layout.header is None:
         raise InvalidInput(
-            f"row {titles[-1].number} is no edge: it has {len(titles[-1].cells)} cells, and the next has "
-            f"{len(table.columns)}; if it is a title, give --no-header"
+            f"row {titles[-1].number} is no edge: it has {counted(len(titles[-1].cells), 'cell')}, and the next has "
+            f"{len(table.columns)}; if it is a title, give {option('header', False)}"
         )
 
 
@@ -204,7 +205,7 @@ def _is_header(frame: Frame) -> bool:
     else:
         doubt = _numeric_header(first, below, frame.delimiter)
     if doubt:
-        raise InvalidInput(f"row {frame.rows[0].number} may be {doubt} or an edge; {HEADER_OPTIONS}")
+        raise InvalidInput(f"row {frame.rows[0].number} may be {doubt} or an edge; {say_which('header')}")
     return False
 
 
@@ -232,5 +233,5 @@ def _has_index(frame: Frame, headings: list[str]) -> bool:
         second, third = ({cells[place].strip() for cells in body} for place in (1, 2))
         alike = {_WHOLE.fullmatch(cell) is None for cell in second | third}
         if len(alike) == 1 and len(third) > 1 and second & third and (headings or frame.delimiter != " "):
-            raise InvalidInput(f"column {frame.columns[0]} may number the edges or hold vertices; {NAMES_OPTIONS}")
+            raise InvalidInput(f"column {frame.columns[0]} may number the edges or hold vertices; {say_which('names')}")
     return False

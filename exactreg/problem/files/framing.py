@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.problem.files.grids import Grid, Row
-from exactreg.problem.files.options import Layout
+from exactreg.problem.files.options import Layout, option
 from exactreg.problem.files.spelling import is_missing, is_number, is_word
 from exactreg.problem.files.storage import from_spreadsheet_text
 
 CORNERS = {"", "name", "names", "hypothesis", "hypotheses", "expert", "experts"}
 _TOTALS = {"total", "totals", "total:", "grand total", "subtotal", "sum"}
-_TOTALS_OPTIONS = "give --totals to leave it out, or --no-totals to keep it"
 _SAMPLE_ROWS = 200
 
 
@@ -50,7 +49,7 @@ def find_frame(grid: Grid, layout: Layout, headings: Collection[str] = (), of_ve
         columns = [column for place, column in enumerate(columns) if place not in dropped]
         kept = (Row(n, [cell for place, cell in enumerate(cells) if place not in dropped]) for n, cells in rows)
         if not (rows := [row for row in map(_trimmed, kept) if row.cells]):
-            raise InvalidInput("--ignore leaves no column")
+            raise InvalidInput(f"{option('ignore')} leaves no column")
     return Frame(rows, columns, headed, grid.delimiter, titles, ignored)
 
 
@@ -82,9 +81,14 @@ def _is_comment(row: Row, may_be_name: bool) -> bool:
         return True
     if not may_be_name:
         raise InvalidInput(
-            f"row {row.number} starts with #: delete it if it is a comment, or give --names if it is a name"
+            f"row {row.number} starts with #: delete it if it is a comment, "
+            f"or give {option('names', True)} if it is a name"
         )
     return False
+
+
+def _about_totals() -> str:
+    return f"give {option('totals', True)} to leave it out, or {option('totals', False)} to keep it"
 
 
 def _trimmed(row: Row) -> Row:
@@ -172,7 +176,7 @@ def _without_total_rows(rows: list[Row], totals: bool | None, of_vertices: bool)
     columns = list(zip(*(row.cells[1:] for row in others[1:])))
     if rows[0].cells[0] == "name" and not _are_sums(found[-1].cells[1:], columns):
         return rows
-    raise InvalidInput(f"row {found[0].number} ({brief(found[0].cells[0])}) may hold totals; {_TOTALS_OPTIONS}")
+    raise InvalidInput(f"row {found[0].number} ({brief(found[0].cells[0])}) may hold totals; {_about_totals()}")
 
 
 def _ends_in_totals(rows: list[Row], totals: bool | None) -> bool:
@@ -180,5 +184,5 @@ def _ends_in_totals(rows: list[Row], totals: bool | None) -> bool:
     if heading.strip().lower() not in _TOTALS:
         return False
     if not totals and any(_are_sums([c[-1] for c in body], [c[first:-1] for c in body]) for first in (0, 1)):
-        raise InvalidInput(f"the column {brief(heading)} may hold totals; {_TOTALS_OPTIONS}")
+        raise InvalidInput(f"the column {brief(heading)} may hold totals; {_about_totals()}")
     return bool(totals)

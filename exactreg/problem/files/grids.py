@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from exactreg.errors import InvalidInput
 from exactreg.problem.files.matrix_market import BANNER, SparseMatrix, read_matrix_market
-from exactreg.problem.files.options import Layout
+from exactreg.problem.files.options import Layout, option
 from exactreg.problem.files.spelling import is_answer, is_number
 from exactreg.problem.files.storage import FilePath, format_of, read_bytes, read_text
 from exactreg.resources import checkpoint, reserve
@@ -162,7 +162,7 @@ def _vertex_delimiter(lines: list[str]) -> str:
         if 2 * len(marked) < len(sample) or all(_is_crowded(cells[0]) for cells in marked):
             continue
         if delimiter == "|" and any(len(cells) > 2 and " " in cells[1].strip() for cells in marked):
-            raise InvalidInput("bars or spaces may separate the vertices; say which with --delimiter")
+            raise InvalidInput(f"bars or spaces may separate the vertices; say which with {option('delimiter')}")
         if delimiter == "\t" and not any(re.search(r"\t\t|^\t| .*\t|\t.* ", line) for line in lines):
             break  # tabs are only white space here, and other lines may have spaces in their place
         return delimiter

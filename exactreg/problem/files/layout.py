@@ -10,7 +10,7 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.problem.files.framing import CORNERS, Frame, counts_up, find_frame
 from exactreg.problem.files.grids import Grid, Row, read_grid
 from exactreg.problem.files.matrix_market import SparseMatrix
-from exactreg.problem.files.options import Layout
+from exactreg.problem.files.options import Layout, option, say_which
 from exactreg.problem.files.spelling import (
     Answer,
     Number,
@@ -23,10 +23,9 @@ from exactreg.problem.files.spelling import (
 )
 from exactreg.problem.files.storage import FilePath, from_spreadsheet_text
 from exactreg.problem.table_reading import encode
+from exactreg.problem.wording import counted
 
 OVER_NAMES = {*CORNERS, "id", "index", "row", "unnamed: 0"}
-HEADER_OPTIONS = "say which with --header or --no-header (from Python, header=True or False)"
-NAMES_OPTIONS = "say which with --names or --no-names (from Python, names=True or False)"
 _WHOLE = re.compile(r"[+-]?[0-9]+")
 _FLOAT = re.compile(r"-?[0-9]+(?:[.,][0-9]+(?:e[+-][0-9]+)?|e[+-][0-9]+)|True|False")
 
@@ -57,7 +56,8 @@ class Table(NamedTuple):
         except InvalidInput as error:
             for number, cells in zip(self.columns, zip(*self.body)):
                 if re.search(rf"column {number}\b", str(error)) and not any(map(is_number, cells)):
-                    raise InvalidInput(f"{error}; to leave that column out, give --ignore {number}") from None
+                    advice = f"to leave that column out, give {option('ignore', number)}"
+                    raise InvalidInput(f"{error}; {advice}") from None
             raise
 
 
@@ -104,11 +104,13 @@ def cut(frame: Frame, layout: Layout, headed: bool, named: bool, may_end_early: 
         if len(row.cells) != expected:
             fault = "is missing or empty" if len(row.cells) < expected else "is one too many"
             raise InvalidInput(
-                f"row {row.number} has {len(row.cells)} cells, but row {first.number} has {expected}: "
+                f"row {row.number} has {counted(len(row.cells), 'cell')}, but row {first.number} has {expected}: "
                 f"column {frame.columns[min(expected, len(row.cells))]} {fault}"
             )
     if expected == named:
-        raise InvalidInput("there are names but no numbers; are the cells separated as expected? See --delimiter")
+        raise InvalidInput(
+            f"there are names but no numbers; if the cells are not separated as expected, give {option('delimiter')}"
+        )
     return Table(
         header=[from_spreadsheet_text(str(cell)) for cell in first.cells[named:]] if headed else None,
         names=[from_spreadsheet_text(str(row.cells[0])) for row in body] if named else None,
@@ -138,11 +140,12 @@ def _is_header(first: Row, below: list[Row], delimiter: str | None) -> bool:
     cells = [cell.strip() for cell in first.cells]
     if cells[0].lower() in CORNERS and len(cells) > 1:
         if not cells[0] and _may_lack_a_number(cells, below):
-            raise InvalidInput(f"row {first.number}, column 1 is empty, or is a header's corner; {HEADER_OPTIONS}")
+            raise InvalidInput(f"row {first.number}, column 1 is empty, or is a header's corner; {say_which('header')}")
         return True
     if all(map(is_date, cells)):
         raise InvalidInput(
-            f"row {first.number} holds dates: a header, or fractions that a spreadsheet made dates of; {HEADER_OPTIONS}"
+            f"row {first.number} holds dates: a header, or fractions that a spreadsheet made dates of; "
+            + say_which("header")
         )
     if not any(map(is_number, cells)):
         return any(map(is_word, cells))
@@ -150,11 +153,13 @@ def _is_header(first: Row, below: list[Row], delimiter: str | None) -> bool:
         if is_word(cell):
             raise InvalidInput(
                 f"row {first.number} mixes numbers and words ({brief(cell)} in column {column}), so it may be a "
-                f"header or data; {HEADER_OPTIONS}, or leave a column out with --ignore"
+                f"header or data; {say_which('header')}, or leave a column out with {option('ignore')}"
             )
     rest = [row.cells for row in below]
     if counts_up(cells, [0]) and _stands_out(cells, rest, delimiter) and not _is_typed_range(rest):
-        raise InvalidInput(f"row {first.number} may number the columns, as pandas does, or be data; {HEADER_OPTIONS}")
+        raise InvalidInput(
+            f"row {first.number} may number the columns, as pandas does, or be data; {say_which('header')}"
+        )
     return False
 
 
@@ -200,13 +205,13 @@ def _has_names(frame: Frame, headed: bool) -> bool:
         if corner not in ("date", "day", "time") and (date := next(filter(is_date, column), None)):
             raise InvalidInput(
                 f"{where} holds dates such as {brief(date)}: names, or fractions that a spreadsheet made dates of; "
-                + NAMES_OPTIONS
+                + say_which("names")
             )
         if all(cell.lower() in ("yes", "no") for cell in column):
-            raise InvalidInput(f"{where} holds yes and no, as names or as numbers; {NAMES_OPTIONS}")
+            raise InvalidInput(f"{where} holds yes and no, as names or as numbers; {say_which('names')}")
         return True
     if len(column) > 1 and counts_up(column) and _may_be_index(column, body, headed, frame.delimiter):
-        raise InvalidInput(f"{where} may number the rows or hold data; {NAMES_OPTIONS}")
+        raise InvalidInput(f"{where} may number the rows or hold data; {say_which('names')}")
     return False
 
 

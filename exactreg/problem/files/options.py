@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from shlex import quote
 from typing import NamedTuple, TypedDict, cast
 
 from exactreg.errors import InvalidInput, brief, unknown
+from exactreg.problem.files.storage import in_command
 
 Columns = str | int | Iterable[str | int] | None  # headings, or numbers from 1; in text, with commas between
 
@@ -33,6 +35,22 @@ class Layout(NamedTuple):
     delimiter: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+
+
+def option(name: str, *settings: object) -> str:
+    """An option as the caller writes it, with each of the settings: as flags in a command, or else as keywords."""
+    if not in_command():
+        return " or ".join(f"{name}={setting!r}" for setting in settings) or f"{name}="
+    flag = name.replace("_", "-")
+    written = (
+        f"--{flag}" if setting is True else f"--no-{flag}" if setting is False else f"--{flag} {quote(str(setting))}"
+        for setting in settings
+    )
+    return " or ".join(written) or f"--{flag}"
+
+
+def say_which(name: str) -> str:
+    return f"say which with {option(name, True, False)}"
 
 
 def read_layout(options: Mapping[str, object]) -> Layout:

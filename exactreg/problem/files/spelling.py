@@ -8,6 +8,7 @@ from typing import TypeVar
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import FileText, looks_like_number
 from exactreg.problem.cells import formula_in
+from exactreg.problem.files.options import option
 
 UNCOMPUTED = "an uncomputed formula"
 ANSWERS = {"no": "0", "yes": "1", "n": "0", "y": "1"}
@@ -108,7 +109,8 @@ def cell_reader(
             text = ANSWERS[text.lower()]
         if delimiter == "," and decimal != "point" and re.fullmatch(r"0\d+", text):
             raise InvalidInput(
-                f"{what} is {brief(cell)}; if the commas are decimal commas or set off thousands, give --delimiter ';'"
+                f"{what} is {brief(cell)}; if the commas are decimal commas or set off thousands, "
+                f"give {option('delimiter', ';')}"
             )
         mark = decimal or _mark_of(text)
         if not mark and may_be_large:
@@ -117,7 +119,7 @@ def cell_reader(
             if with_comma or (_GROUPED["comma"].fullmatch(text) and "comma" in marks()):
                 raise InvalidInput(
                     f"{what} is {brief(text)}, which may have thousands or decimals; "
-                    "name the decimal mark with --decimal point or --decimal comma"
+                    f"name the decimal mark with {option('decimal', 'point', 'comma')}"
                 )
         return read(FileText(_with_point(text, mark)), what)
 

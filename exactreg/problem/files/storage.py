@@ -53,6 +53,11 @@ def keeping_inputs() -> Iterator[None]:
         _command_files.reset(token)
 
 
+def in_command() -> bool:
+    """Whether the files are read for a command, and not for a Python program."""
+    return _command_files.get() is not None
+
+
 def announce_outputs(paths: Iterable[FilePath]) -> None:
     """Refuse before the work what could not be written after it. An input that is read later is refused then."""
     for path in paths:

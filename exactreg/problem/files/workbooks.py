@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from python_calamine import CalamineError, CalamineWorkbook
 
 from exactreg.errors import InvalidInput, unknown
+from exactreg.problem.files.options import option
 from exactreg.problem.files.spelling import UNCOMPUTED
 from exactreg.problem.files.storage import admit_size
 from exactreg.resources import checkpoint, reserve
@@ -36,7 +37,7 @@ def workbook_cells(content: bytes, sheet: str | None, may_be_table: Callable[[Ce
         raise InvalidInput(f"the workbook is damaged, has a password, or is no .xlsx file: {error}") from None
     filled = [name for name, rows in tables.items() if may_be_table(rows)]
     if len(filled) > 1:
-        raise InvalidInput(f"several sheets hold a table ({', '.join(filled)}); choose one with --sheet")
+        raise InvalidInput(f"several sheets hold a table ({', '.join(filled)}); choose one with {option('sheet')}")
     return tables[filled[0]] if filled else next(iter(tables.values()), [])
 
 
@@ -87,6 +88,6 @@ def _admit_extent(part: bytes, title: str) -> None:
     if area > max(_MAX_EMPTY_CELLS, 100 * len(cells)):
         raise InvalidInput(
             f"the sheet {title} has only {len(cells)} cells, but reaches to row {height} and column {column.decode()}; "
-            "delete what lies far from the table, or choose another --sheet"
+            f"delete what lies far from the table, or choose another sheet with {option('sheet')}"
         )
     reserve(120 * area, f"reading the sheet {title}")

@@ -222,7 +222,10 @@ def tsybakov(A: Any, alpha: Any) -> Kernel:
     if power == 1:
         raise InvalidInput("alpha must be below 1; for a margin that holds in every round, use massart")
     if scale < (least := Value(2) ** (power / (1 - power))):
-        raise InvalidInput(f"no margins obey (10.20) at r = 1/2 unless A >= 2^(alpha/(1 - alpha)) = {least}; raise A")
+        raise InvalidInput(
+            "every margin is at most 1, but Tsybakov's condition allows that in all rounds only if "
+            f"A >= 2^(alpha/(1 - alpha)) = {least}; raise A"
+        )
     return Tsybakov(scale, power, f"tsybakov({scale}, {power})")
 
 

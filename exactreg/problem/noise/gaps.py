@@ -159,6 +159,11 @@ def _laws(points: Sequence[Point]) -> tuple[Law, Law]:
 
 
 def between(first: Polytope, second: Polytope, divergence: str, digits: int | None = None) -> Distance:
+    if isinstance(divergence, str) and divergence.lower() in ("kl", "renyi"):
+        raise InvalidInput(
+            f"between sets of laws the divergence is one of {', '.join(DIVERGENCES)}; "
+            f"noise.{divergence.lower()} compares two single laws"
+        )
     if divergence not in DIVERGENCES:
         raise unknown("divergence", divergence, DIVERGENCES)
     return _between(first, second, divergence, DEFAULT_DIGITS + 5 if digits is None else read_digits(digits))

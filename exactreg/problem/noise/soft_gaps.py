@@ -38,7 +38,10 @@ class SoftGap(Kernel):
             ranks.append(horizon if 2 * least > 1 else self.scale * horizon * (least**power if power else Value(1)))
         offers = tuple(tuple(x for x, most in enumerate(ranks) if rank <= most) for rank in range(1, horizon + 1))
         if not all(offers):
-            raise InvalidInput(f"no contexts obey (10.19) for {self}: even the largest gap is too small; raise A")
+            raise InvalidInput(
+                f"{self} lets at most A T g^(alpha/(1 - alpha)) of T rounds have a gap of g or less, "
+                f"and even the context of the largest gap cannot fill all {horizon}; raise A"
+            )
         return offers
 
 

@@ -15,6 +15,7 @@ from exactreg.errors import InvalidInput, TooLarge
 from exactreg.problem.cells import ZERO
 from exactreg.problem.contexts import HasContexts
 from exactreg.problem.processes.laws import Law
+from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint, reserve
 
 MAX_CORNERS = 20_000
@@ -47,7 +48,7 @@ class Process(ABC):
 
     def require_rounds(self, horizon: int) -> None:
         if self.rounds is not None and self.rounds < horizon:
-            raise InvalidInput(f"the process describes {self.rounds} rounds, but the horizon is {horizon}")
+            raise InvalidInput(f"the process describes {counted(self.rounds, 'round')}, but the horizon is {horizon}")
 
     @abstractmethod
     def options(self, hypotheses: HasContexts) -> Options:
@@ -162,7 +163,9 @@ class Markov(Process):
 
     def options(self, hypotheses: HasContexts) -> Options:
         if len(self.transitions) != (count := len(hypotheses.contexts)):
-            raise InvalidInput(f"the chain has {len(self.transitions)} rows, but the class has {count} contexts")
+            raise InvalidInput(
+                f"the chain has {counted(len(self.transitions), 'row')}, but the class has {counted(count, 'context')}"
+            )
         laws = {None: self.initial.on(hypotheses)} | {x: row.on(hypotheses) for x, row in enumerate(self.transitions)}
         # Contexts with equal rows are one state.
         first: dict[Any, Any] = {}

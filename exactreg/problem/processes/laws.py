@@ -10,6 +10,7 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.problem.cells import is_list, read_probability, rescaled
 from exactreg.problem.contexts import HasContexts
 from exactreg.problem.labelled import is_series
+from exactreg.problem.wording import counted
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,10 @@ class Law:
         if self.masses is None:
             return dict.fromkeys(range(count), Fraction(1, count))
         if self.contexts is None and len(self.masses) != count:
-            raise InvalidInput(f"the law {self} has {len(self.masses)} entries, but the class has {count} contexts")
+            raise InvalidInput(
+                f"the law {self} has {counted(len(self.masses), 'entry', 'entries')}, "
+                f"but the class has {counted(count, 'context')}"
+            )
         positions = range(count) if self.contexts is None else list(map(hypotheses.position, self.contexts))
         if len(set(positions)) < len(positions):
             raise InvalidInput(f"the law {self} names one context twice")
