@@ -89,7 +89,7 @@ class BernoulliInterval(Family):
         bias = Value(Fraction(counts.get(1, 0), n or 1)).maximum(self.low).minimum(self.high)
         if any(bias == 1 - label for label in counts):
             raise Undefined(f"{self.title} gives this sequence probability 0, so it has no code")
-        if self._stays_exact(n, 1, digits):
+        if self._stays_exact(n, 1, digits) and n * n.bit_length() <= _RATIONAL_BITS:
             return super().log_best_likelihood_of(seen, digits)
         return Value.sum(count * (bias if label else 1 - bias).log() for label, count in counts.items())
 

@@ -31,12 +31,14 @@ from exactreg.problem.infinite_class import InfiniteClass
 from exactreg.problem.labelled import by_index, is_frame, is_series, plain_design
 from exactreg.problem.learner import read_label
 from exactreg.problem.losses import LOG
+from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint, reserve
 
 History = Iterable[tuple[Any, int]]
 Rounds = Mapping[int, int]  # how often each context comes, by position
 _ARRAY_DIGITS = 14
 MAX_DESIGNS = 10**5
+_PRODUCT_BITS = 10**5  # beyond which a sum of logarithms is not made one logarithm
 _OF_TABLES = ("contexts", "rows", "codes", "palette", "is_deterministic", "is_binary", "is_rational", "is_partial")
 _CONSTANTS = {"krichevsky_trofimov": Fraction(1, 2), "laplace": Fraction(1)}
 CODES = ("nml", "factorized_nml", *_CONSTANTS, "snml")
@@ -185,7 +187,9 @@ class Family(InfiniteClass):
         labels = list(sequence)
         runs = self._runs(len(labels) if design is None else design)
         if (rounds := rounds_of(runs).total()) != len(labels):
-            raise InvalidInput(f"the design has {rounds} rounds, but the sequence has {len(labels)} labels")
+            raise InvalidInput(
+                f"the design has {counted(rounds, 'round')}, but the sequence has {counted(len(labels), 'label')}"
+            )
         return zip((position for position, count in runs for _ in range(count)), labels)
 
     def _tally(self, sequence: Any, design: Any) -> Tally:
@@ -208,7 +212,7 @@ class Family(InfiniteClass):
                 raise InvalidInput(f"counts are a list with a count for each label, not {brief(row)}")
             entries = list(row.items() if isinstance(row, Mapping) else enumerate(row))
             if not isinstance(row, Mapping) and len(entries) != self.labels:
-                raise InvalidInput(f"there are {len(entries)} counts for {self.labels} labels")
+                raise InvalidInput(f"a row has {counted(len(entries), 'count')} for {counted(self.labels, 'label')}")
             for label, count in entries:
                 cells[place, read_label(label, self.labels)] += read_count(count, f"the count of label {label}")
         return tally_of(cells)
@@ -598,7 +602,9 @@ class Family(InfiniteClass):
             losses.append(LOG(learner.predict(context), label))
             learner = learner.after(context, label)
         chances = [loss.exp().fmpq for loss in losses]
-        return Value.sum(losses) if any(p is None for p in chances) else Value(math.prod(chances)).log()
+        if any(p is None for p in chances) or sum(p.height_bits() for p in chances) > _PRODUCT_BITS:
+            return Value.sum(losses)
+        return Value(math.prod(chances)).log()
 
     # Finite subclasses
 
@@ -745,9 +751,8 @@ class Family(InfiniteClass):
         'infinite, 2 contexts, 3 labels'
         """
         count = len(getattr(self, "contexts", ()))
-        contexts = f"{count} context{'s' * (count > 1)}" if count else "infinitely many contexts"
-        labels = f"{self.labels} label{'s' * (self.labels > 1)}"
-        return f"infinite, {contexts if self.has_contexts else 'no contexts'}, {labels}"
+        contexts = counted(count, "context") if count else "infinitely many contexts"
+        return f"infinite, {contexts if self.has_contexts else 'no contexts'}, {counted(self.labels, 'label')}"
 
     def __getattr__(self, name: str) -> Any:
         if name == "contexts" and self.has_contexts:

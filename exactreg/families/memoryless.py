@@ -22,6 +22,7 @@ from exactreg.families.nml import Tally, with_round
 from exactreg.families.precision import enclosed
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
+from exactreg.problem.cells import cell_of
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import reserve
 
@@ -97,7 +98,8 @@ class Multinomial(Family):
     def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
         # Rounding by largest remainders moves a probability by at most 1 - 1/m steps.
         steps = math.ceil(Fraction(self.labels - 1, self.labels) / alpha)
-        return FiniteClass([[law] for law in grid_on_simplex(self.labels, steps, 0)])
+        cells = list(map(cell_of, grid_on_simplex(self.labels, steps, 0)))
+        return FiniteClass.from_codes(cells, np.arange(len(cells))[:, None])
 
     def asymptotic(self, order: int = 2, *, large_alphabet: bool = False) -> Any:
         """Szpankowski's expansion of the regret for many rounds and a fixed alphabet.

@@ -127,7 +127,9 @@ def in_proportion(weights: Sequence[Any]) -> Cell:
     whole = Value.sum(weights)
     if whole.fmpq == 0:
         raise InvalidInput("every member of the family gives the labels so far probability 0")
-    return cell_of([ONE if weight is whole else plain(weight / whole) for weight in weights])
+    distinct = {id(weight): weight for weight in weights}  # in a large alphabet, most labels share theirs
+    shares = {key: ONE if weight is whole else plain(weight / whole) for key, weight in distinct.items()}
+    return cell_of([shares[id(weight)] for weight in weights])
 
 
 def law_of(cell: Cell) -> tuple[Any, ...]:

@@ -240,7 +240,7 @@ def test_a_discretization_is_a_cover_and_a_subclass(family, contexts, member):
         (lambda: fam.norm_ball("wide"), "s is 'wide'"),
         (lambda: fam.multinomial(2).shtarkov_sum(-1), "length n"),
         (lambda: fam.multinomial(2).code_length(counts=[3, -1]), "count of label 1"),
-        (lambda: fam.multinomial(2).code_length(counts=[3]), "1 counts for 2"),
+        (lambda: fam.multinomial(2).code_length(counts=[3]), "1 count for 2"),
         (lambda: fam.multinomial(2).code_length([2]), "no label"),
         (lambda: fam.bernoulli(0, 0).code_length([1]), "probability 0"),
         (lambda: fam.markov(2).code_length(counts=[[1, 0], [0, 1]]), "no sequence"),
