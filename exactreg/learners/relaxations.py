@@ -10,6 +10,8 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from exactreg.dimensions.splits import require_two_labels
 from exactreg.errors import InvalidInput, brief
 from exactreg.learners.randomized import generator
@@ -20,6 +22,7 @@ from exactreg.problem.design import read_design
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label
 from exactreg.problem.sequential_class import require_playable
+from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint, reserve
 
 Oracle = Callable[[list[tuple[Any, int]]], Any]
@@ -70,9 +73,13 @@ def _least_loss(hypotheses: FiniteClass, sample: Iterable[tuple[Any, int]]) -> F
     for context, label in sample:
         slopes[hypotheses.position(context)] += 1 - 2 * label
         ones += label
+    codes, factors, palette = hypotheses.codes[:, list(slopes)], list(slopes.values()), hypotheses.palette
     if hypotheses.is_binary:
-        return Fraction(ones + int((hypotheses.codes[:, list(slopes)].astype(int) @ list(slopes.values())).min()))
-    return ones + min(sum((row[x] * slope for x, slope in slopes.items()), Fraction()) for row in hypotheses.rows)
+        return Fraction(ones + int((codes.astype(int) @ factors).min()))
+    # Only the rows that come within rounding of the least in floats are added up exactly.
+    rough = np.array(palette, float)[codes] @ factors
+    near = codes[rough <= rough.min() + (len(factors) + 2) * sum(map(abs, factors)) * 2.0**-50].tolist()
+    return ones + min(sum((palette[code] * slope for code, slope in zip(row, factors)), Fraction()) for row in near)
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,7 +93,7 @@ class Relaxation(Learner):
 
     def _dummies(self) -> int:
         if len(self.past) == self.horizon:
-            raise InvalidInput(f"this learner is for {self.horizon} rounds, and all have been played")
+            raise InvalidInput(f"this learner is for {counted(self.horizon, 'round')}, and has none left")
         return self.horizon - len(self.past) - 1
 
     def _given(self, dummies: Sample, position: int) -> Fraction:
@@ -190,7 +197,9 @@ def relaxation(
     require_playable(require_two_labels(hypotheses, "the relaxation learner"))
     rounds, positions = read_count(horizon, "the horizon", 1), read_design(hypotheses, side, order_matters=False)
     if len(positions) < rounds - 1:
-        raise InvalidInput(f"{rounds} rounds need at least {rounds - 1} side contexts, and there are {len(positions)}")
+        raise InvalidInput(
+            f"{rounds} rounds need at least {counted(rounds - 1, 'side context')}, and side has {len(positions)}"
+        )
     if oracle is not None and not callable(oracle):
         raise InvalidInput(f"the oracle is a function from a list of (context, label) to a loss, not {brief(oracle)}")
     return Relaxation(hypotheses, oracle, read_count(seed, "the seed"), tuple(sorted(positions)), rounds)

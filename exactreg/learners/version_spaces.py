@@ -93,11 +93,17 @@ class VersionSpace(Learner):
         return VersionSpace(self.name, columns, self.members & agreeing)
 
     def mistake_ceiling(self) -> int:
-        """A mistake removes a member; one of halving's, half of them; and one of SOA's lowers their dimension."""
+        """A mistake of SOA lowers the members' dimension, and one of halving removes half of them.
+
+        The consistent learner's next mistake leaves a part without its leader, and each later one removes a member.
+        """
         if self.name == "soa":
             return self.columns.search.dimension(self.members)
-        size = self.members.bit_count()
-        return (size.bit_length() if self.name == "halving" else size) - 1
+        members, leader = self.members, self.members & -self.members
+        if self.name == "halving":
+            return members.bit_count().bit_length() - 1
+        parts = (rows for x in range(len(self.hypotheses.contexts)) for rows in self.columns.rows_by_code(x).values())
+        return max([(members & rows).bit_count() for rows in parts if not rows & leader], default=0)
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self.members.bit_count()} of {len(self.hypotheses)} hypotheses left>"

@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
+from flint import arb
+
 from exactreg.errors import InvalidInput, brief
 from exactreg.formulas.formula import read_value
 from exactreg.numbers.mixed import plain, total
@@ -15,7 +17,9 @@ from exactreg.numbers.value import Value
 from exactreg.problem.cells import ONE, ZERO, Cell, read_law
 from exactreg.problem.cumulative_losses import CumulativeLosses, RelativeLosses
 from exactreg.problem.losses import LossFunction
+from exactreg.problem.losses.scoring import Score
 from exactreg.problem.rates import RateByRound
+from exactreg.problem.wording import counted
 
 _REMEMBERED_WEIGHTS = 4096
 
@@ -51,14 +55,21 @@ class Weighting(NamedTuple):
 
     @staticmethod
     def read(size: int, loss: LossFunction, eta: Any, prior: Any, **others: Any) -> Weighting:
-        if eta is None and loss.name in ("log", "brier"):  # Theorem 3.4 is for losses of at most 1
+        if eta is None and (loss.name == "log" or (loss.name == "brier" and others.get("form") != "randomized")):
             eta = loss.exp_concavity
         if prior is not None and len(prior := read_law(prior, "the prior")) != size:
-            raise InvalidInput(f"the prior has {len(prior)} entries for {size} hypotheses (equal rows count once)")
+            raise InvalidInput(
+                f"the prior has {counted(len(prior), 'entry', 'entries')} "
+                f"for {counted(size, 'hypothesis', 'hypotheses')} (equal rows count once)"
+            )
         return Weighting(loss, None if eta is None else read_rate(eta), prior=prior, **others)
 
     def tuned(self, size: int, horizon: int) -> Weighting:
-        return self if self.rate is not None else self._replace(rate=tuned_rate(size, horizon, self.loss))
+        """Up to the loss's exp-concavity, the mean has regret at most ln(size) / rate, so no lower rate is taken."""
+        if self.rate is not None:
+            return self
+        rate, least = tuned_rate(size, horizon, self.loss), self.loss.exp_concavity
+        return self._replace(rate=Value(least) if self.form == "averaged" and least and rate < least else rate)
 
 
 class WeightsByRound:
@@ -79,6 +90,7 @@ class Weights:
     def __init__(self, cumulative: CumulativeLosses, rate: Value) -> None:
         self.cumulative, self.rate, self._decay, self._growth = cumulative, rate, -rate, rate.exp()
         self._remembered = lru_cache(_REMEMBERED_WEIGHTS)(self._of)
+        self._ball = lru_cache(_REMEMBERED_WEIGHTS)(self._ball_of)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Weights, (self.cumulative, self.rate)
@@ -92,17 +104,18 @@ class Weights:
         gap = Value(self.cumulative.gap((), part))
         return plain(self._growth**-gap if self._growth.fmpq is not None else (self._decay * gap).exp())
 
+    def _ball_of(self, part: Score) -> arb:
+        return (self._decay.ball(64) * Value(self.cumulative.gap((), part)).ball(64)).exp()
+
     def vote(self, for_it: Iterable[bool], relative: RelativeLosses) -> int:
         """The sign of the weight for something less the weight against it. Equal weights cancel exactly."""
         lead: dict[Any, int] = {}
         for agrees, part in zip(for_it, relative):
             lead[part] = lead.get(part, 0) + (1 if agrees else -1)
-        votes = sorted((part, count) for part, count in lead.items() if count)
-        # The heaviest usually outweighs all the others, and then the small weights need not be computed.
-        if len(votes) > 1 and not self.cumulative.multiplies:
-            (first, margin), (second, _) = votes[:2]
-            if abs(margin) > len(relative) * self.of(second - first):
-                return 1 if margin > 0 else -1
+        votes = [(part, count) for part, count in lead.items() if count]
+        # Short balls settle nearly every vote, and the exact weights grow long with the gaps.
+        if not self.cumulative.multiplies and 0 not in (margin := sum((n * self._ball(x) for x, n in votes), arb(0))):
+            return 1 if margin > 0 else -1
         return Value.sum(count * self.of(part) for part, count in votes).sign()
 
     def law(

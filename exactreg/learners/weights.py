@@ -21,6 +21,7 @@ from exactreg.problem.learner import Learner, read_label
 from exactreg.problem.losses import ABSOLUTE, LOG, read_loss
 from exactreg.problem.rates import RateByRound
 from exactreg.problem.sequential_class import Hypotheses, remembered, require_playable
+from exactreg.problem.wording import counted
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,7 +82,8 @@ class ExponentialWeights(Learner):
 
     def __repr__(self) -> str:
         loss, rate, form, *_ = self.weighting
-        return f"<{form} exponential weights, {loss} loss, rate {rate or 'tuned'}, after {self.played} rounds>"
+        played = counted(self.played, "round")
+        return f"<{form} exponential weights, {loss} loss, rate {rate or 'tuned'}, after {played}>"
 
 
 def _all_smoothed(alpha: Fraction, cells: Sequence[Cell]) -> list[Cell]:
@@ -110,9 +112,10 @@ def ewa(
     hypotheses : FiniteClass or SequentialClass
         The hypotheses, or experts.
     eta : number, str or callable, optional
-        The rate. For K hypotheses the default is sqrt(8 ln(K) / horizon), divided by the range of the loss; under log
-        and Brier loss it is 1 and 1/4. A rate that depends on the round is a formula in t, such as "sqrt(8*log(2)/t)",
-        or a function of t. Rounds count from 1, and round t applies its rate to all earlier losses.
+        The rate. For K hypotheses the default is sqrt(8 ln(K) / horizon), divided by the range of the loss. Under
+        square loss it is never below 1/2, and under log and Brier loss it is 1 and 1/4: these rates keep the regret
+        of order ln(K) at every horizon. A rate that depends on the round is a formula in t, such as
+        "sqrt(8*log(2)/t)", or a function of t. Rounds count from 1, and round t applies its rate to all earlier losses.
     loss : str or Loss
         Such as "absolute", "square" or "log".
     horizon : int, optional
@@ -158,7 +161,9 @@ def randomized_ewa(
     hypotheses : FiniteClass or SequentialClass
         The hypotheses, or experts.
     eta : number, str or callable, optional
-        The rate, as for `ewa`.
+        The rate, as for `ewa`. A drawn hypothesis gains nothing from the curvature of the loss, so the default is
+        sqrt(8 ln(K) / horizon), divided by the range of the loss, under square and Brier loss too. Under log loss it
+        is 1.
     loss : str or Loss
         Such as "absolute", "square" or "log".
     horizon : int, optional

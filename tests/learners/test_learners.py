@@ -145,7 +145,7 @@ def test_draws_follow_the_law():
     [
         (lambda: learners.ewa(COINS, 0, loss="log"), "positive"),
         (lambda: learners.ewa(COINS, loss="absolute").predict(0), "horizon="),
-        (lambda: learners.bayes(COINS, prior=[1]), "1 entries for 2"),
+        (lambda: learners.bayes(COINS, prior=[1]), "1 entry for 2"),
         (lambda: learners.weighted_majority(COINS, 1), "halving"),
         (lambda: learners.soa(xr.FiniteClass([[0.5]])), "deterministic"),
         (lambda: learners.halving(COINS.subclass([])), "no hypothesis"),
