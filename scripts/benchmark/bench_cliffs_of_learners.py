@@ -48,6 +48,35 @@ def run():
     cells = seconds(more), f"15 digits, {seconds(fewer)}", f"{more / fewer:.1f} times as long", "3 times"
     row("markov(2), n = 3000, 16 digits", *cells, met=more <= 3 * fewer)
 
+    families, labels = xr.families, generator.integers(2, size=10**6)
+    coins, side = xr.classes.random_real(100, 30), generator.integers(30, size=600).tolist()
+    vote = xr.learners.weighted_majority(nine, "1/1000")
+    relaxed, words = xr.learners.relaxation(coins, 300, side), xr.learners.snml(families.multinomial(1000))
+    for name, work, target in [
+        ("markov(2, 2), n = 100", partial(families.markov(2, 2).regret, 100), 2),
+        ("markov(3), n = 60", partial(families.markov(3).regret, 60), 3),
+        ("NML prediction, markov(2), n = 500", partial(families.markov(2).nml(500).predict, None), 1),
+        ("star number, thresholds(1000)", partial(xr.star_number, xr.classes.thresholds(1000)), 0.1),
+        ("play of weighted majority, penalty 1/1000, 10,000 rounds", play(vote, 10_000), 1),
+        (
+            "play of relaxation, real cells, 300 rounds",
+            partial(xr.play, relaxed, side[:300], labels[:300], loss="absolute"),
+            1,
+        ),
+        ("play of snml, 1000 symbols, 300 rounds", partial(xr.play, words, side[:300], labels[:300], loss="log"), 2),
+        (
+            "snml code, coins on an interval, n = 1000",
+            partial(families.bernoulli("1/4", "3/4").code_length, labels[:1000], code="snml"),
+            1,
+        ),
+        (
+            "Laplace code, an irrational end, n = 10^6",
+            partial(families.bernoulli(0, "1/sqrt(2)").code_length, labels, code="laplace"),
+            0.5,
+        ),
+    ]:
+        within(name, work, target)
+
     first = float(subprocess.run([sys.executable, "-c", FIRST_CALL], capture_output=True, check=True).stdout)
     row("multinomial, n = 10^12, m = 999,999, first call", seconds(first), "", "", "5 ms", met=first < 0.005)
 
