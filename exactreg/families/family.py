@@ -181,8 +181,8 @@ class Family(InfiniteClass):
         return ((self.position(x), read_label(y, self.labels)) for x, y in history)
 
     def _history(self, sequence: Any, design: Any) -> History:
-        counted = is_frame(sequence) or (is_series(sequence) and sequence.name == "count")
-        if counted or isinstance(sequence, str | Mapping | set) or not np.iterable(sequence):
+        is_counts = is_frame(sequence) or (is_series(sequence) and sequence.name == "count")
+        if is_counts or isinstance(sequence, str | Mapping | set) or not np.iterable(sequence):
             raise InvalidInput(f"a sequence is a list of labels such as [0, 1, 1], not {brief(sequence)}; see counts=")
         labels = list(sequence)
         runs = self._runs(len(labels) if design is None else design)

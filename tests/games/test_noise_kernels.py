@@ -29,7 +29,7 @@ noise = xr.noise
         (lambda: xr.minimax_risk(xr.FiniteClass([[0.5]]), 2, noise.massart(0)), "deterministic class"),
         (lambda: xr.minimax_risk(CONSTANTS, 2, 0.2), "noise kernel is needed"),
         (lambda: noise.gap(noise.tsybakov(2, "1/2"), "l2", CONSTANTS), "has no gap"),
-        (lambda: noise.gap(noise.massart(0), "kl"), "unknown divergence"),
+        (lambda: noise.gap(noise.massart(0), "kl"), "the divergence is one of"),
     ],
 )
 def test_bad_input(work, message):

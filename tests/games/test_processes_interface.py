@@ -28,7 +28,7 @@ P, THRESHOLDS = xr.processes, xr.classes.thresholds(2)
         ("unifrom", "did you mean uniform"),
         ("product:1,0", "describes 1 round, but the horizon is 2"),
         ("explicit:0,1=1/2;1=1/2", "one length"),
-        ("markov:uniform:1,0", "1 rows, but the class has 2"),
+        ("markov:uniform:1,0", "1 row, but the class has 2"),
         ("smooth:0:uniform", "sigma"),
         ("changing:-1:uniform", "number of changes"),
         ("unknown-iid or uniform", "give it alone"),

@@ -40,3 +40,8 @@ def test_classes(command):
 def test_a_gap_takes_no_divergence_of_single_laws():
     with pytest.raises(xr.InvalidInput, match=r"hellinger, l2, total_variation; noise\.kl compares"):
         xr.noise.gap(xr.noise.massart("1/4"), "kl")
+
+
+def test_a_count_of_one_is_singular():
+    with pytest.raises(xr.InvalidInput, match="the design has 1 round, but the sequence has 2 labels"):
+        xr.families.conditional(2, 2).code_length([0, 1], [0])

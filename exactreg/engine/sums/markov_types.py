@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from flint import arb, fmpq, fmpz
@@ -19,7 +19,7 @@ from exactreg.resources import checkpoint, reserve
 
 Counts = Mapping[tuple[int, int], int]
 Visits = tuple[int, ...]  # how often each state is left, in rising order
-Weight = fmpz | arb
+Weight: TypeAlias = fmpz | arb
 
 
 class _Looping(NamedTuple):
@@ -128,7 +128,7 @@ def _with_loops(groups: dict[int, dict[Group, Weight]], row: Callable[[int, int]
     by_visits: dict[Visits, Weight] = defaultdict(int)
     for (others, together), array in arrays.items():
         checkpoint("adding up the types")
-        for visits, total in enumerate(array):
+        for own, total in enumerate(array):
             if type(total) is not int:  # as are the places that nothing reached
-                by_visits[tuple(sorted((*others, visits, together - visits)))] += total
+                by_visits[tuple(sorted((*others, own, together - own)))] += total
     return by_visits
