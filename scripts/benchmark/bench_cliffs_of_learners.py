@@ -55,7 +55,7 @@ def run():
     for name, work, target in [
         ("markov(2, 2), n = 100", partial(families.markov(2, 2).regret, 100), 2),
         ("markov(3), n = 60", partial(families.markov(3).regret, 60), 3),
-        ("NML prediction, markov(2), n = 500", partial(families.markov(2).nml(500).predict, None), 1),
+        ("NML prediction, markov(2), n = 500", lambda: families.markov(2).nml(500).predict(None), 1),
         ("star number, thresholds(1000)", partial(xr.star_number, xr.classes.thresholds(1000)), 0.1),
         ("play of weighted majority, penalty 1/1000, 10,000 rounds", play(vote, 10_000), 1),
         (
