@@ -1,93 +1,116 @@
 """Long games of two hypotheses under a quadratic loss, whose values stop changing long before the horizon.
 
-Let V_t be the value with t rounds left, as a function of the gap between the two cumulative losses. A round is monotone
-and commutes with adding a constant. So if V_t - V_(t-1) lies in [a, b] at every gap, so does each later difference, and
-V_T lies in V_t + (T - t) [a, b].
+Let V_t be the value with t rounds left, as a function of the gap between the two cumulative losses. It falls as the gap
+widens, and does so exponentially. So two games on a band of gaps enclose it closely: in one the hypothesis that is
+behind never falls beyond the edge of the band, and in the other it is dropped there.
+
+In either game a round is monotone and commutes with adding a constant. So if V_t - V_(t-1) lies in [a, b] at every gap,
+so does each later difference, and V_T lies in V_t + (T - t) [a, b].
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from exactreg.engine.graphs.layers import Block, Layers
-from exactreg.engine.sweep import sweep
+from exactreg.engine.sweep import Arithmetic, sweep
 from exactreg.games.compiled.additive import LossTable
 from exactreg.games.compiled.table import Table
 from exactreg.games.precision import Outcome
 from exactreg.games.reductions.moves import needed_moves
 from exactreg.problem.losses.scoring import Bounds
-from exactreg.resources import room
+from exactreg.resources import checkpoint, room
 
-_FIRST_ROUNDS = 128
-_LEAST_SAVING = 32  # against the full sweep, so that the attempts waste little if the values never settle
-_GUARD_BITS = 32
+_ROUNDS_PER_LOOK = 64
+_LEAST_SAVING = 8  # against the full sweep, so that the attempt wastes little if the values never settle
+_GUARD_BITS = 20
 
 
-class _EveryGap(Layers):
-    """Each layer has all the gaps, in the order 0, 1, -1, 2, ..., up to those that the rounds left cannot close."""
+class _Band(Layers):
+    """Each layer has the gaps 0, 1, -1, 2, ..., up to the edge, in units of the steps' common divisor."""
 
     stationary = True
 
-    def __init__(self, losses: np.ndarray, horizon: int) -> None:
+    def __init__(self, losses: np.ndarray, unit: int, edge: int, drops: bool) -> None:
         """losses[move, label, hypothesis]."""
-        self.horizon, self._losses, (self.most_moves, self.labels, _) = horizon, losses, losses.shape
-        steps = losses[..., 1] - losses[..., 0]
-        self._unit = max(1, int(np.gcd.reduce(steps.ravel())))
-        self._steps = steps // self._unit
-        self.reach = max(1, int(abs(self._steps).max()))
+        self.most_moves, self.labels, _ = losses.shape
+        states = np.arange(2 * edge + 1)
+        gaps = np.where(states % 2, (states + 1) // 2, -states // 2)[:, None, None]
+        later = (gaps + (losses[..., 1] - losses[..., 0]) // unit).clip(-edge, edge)
+        shifts = np.minimum((-unit * gaps).clip(0) + losses[..., 0], (unit * gaps).clip(0) + losses[..., 1])
+        if drops:
+            later[-2:], shifts[-2:] = gaps[-2:], losses.transpose(2, 0, 1)
+        targets = np.where(later > 0, 2 * later - 1, -2 * later).astype(np.uint32).reshape(-1, self.labels)
+        self._edges = Block(np.arange(len(states) + 1) * self.most_moves, targets, shifts.reshape(-1, self.labels, 1))
 
     def size(self, t: int) -> int:
-        return 2 * self.reach * (self.horizon - t) + 1
-
-    def gaps(self, start: int, stop: int) -> np.ndarray:
-        states = np.arange(start, stop)
-        return np.where(states % 2, (states + 1) // 2, -states // 2)
-
-    def states(self, t: int, gaps: np.ndarray) -> np.ndarray:
-        gaps = gaps.clip(-(cap := self.size(t) // 2), cap)
-        return np.where(gaps > 0, 2 * gaps - 1, -2 * gaps).astype(np.uint32)
+        return len(self._edges.offsets) - 1
 
     def coordinates(self, t: int, start: int, stop: int) -> np.ndarray:
-        return (self.gaps(start, stop)[:, None] * [-self._unit, self._unit]).clip(0)[..., None]
+        return np.zeros((1, 2, 1), np.int64)  # only the least of them is read
 
     def block(self, t: int, start: int, stop: int) -> Block:
-        targets = self.states(t + 1, self.gaps(start, stop)[:, None, None] + self._steps)
-        first, second = self.coordinates(t, start, stop).transpose(1, 0, 2)[..., None]
-        shifts = np.minimum(first + self._losses[..., 0], second + self._losses[..., 1])
-        offsets = np.arange(stop - start + 1) * self.most_moves
-        return Block(offsets, targets.reshape(-1, self.labels), shifts.reshape(-1, self.labels, 1))
+        return self._edges._replace(offsets=self._edges.offsets[start : stop + 1])
 
 
 def once_settled(table: Table, bits: int | None) -> Outcome | None:
     """None if this is no such game, or its values settle too late."""
-    if bits is None or not (table.is_free and table.loss.is_quadratic and table.codes.shape[1] == 2):
+    rate, horizon = table.loss.mixability, table.horizon
+    if bits is None or not (rate and table.is_free and table.loss.is_quadratic and table.codes.shape[1] == 2):
         return None
     if not (isinstance(table, LossTable) and table.is_narrow and (moves := needed_moves(table))):
         return None
-    rounds, horizon = _FIRST_ROUNDS, table.horizon
-    while True:
-        graph = _EveryGap(table.vectors[moves, ..., 0], rounds)
-        is_saving = _LEAST_SAVING * rounds**2 * graph.reach <= horizon**2 * min(graph.reach, horizon)
-        if not is_saving or graph.size(0) * (400 + bits) > room():
+    losses = table.vectors[moves, ..., 0]
+    steps = losses[..., 1] - losses[..., 0]
+    unit = max(1, int(np.gcd.reduce(steps.ravel())))
+    # The aggregating algorithm holds the value at a gap g to exp(-rate g) / rate.
+    edge = math.ceil((bits + horizon.bit_length() + 4) * math.log(2) / rate * table.scale / unit)
+    # For how many rounds the two bands cost what the full sweep does. Its gaps are sums of few distinct steps.
+    gaps = min(horizon * int(abs(steps).max()) // unit, math.comb(horizon + steps.size, steps.size) // steps.size)
+    if (rounds := horizon * gaps // (8 * edge)) < horizon:
+        rounds //= _LEAST_SAVING
+    if rounds < 2 * _ROUNDS_PER_LOOK or 2 * edge * (100 * steps.size + bits) > room():
+        return None
+    arithmetic = table.arithmetic(bits + _GUARD_BITS)
+    ends = []
+    for side in (0, 1):
+        if not (end := _extrapolated(_Band(losses, unit, edge, drops=not side), arithmetic, horizon, rounds, bits + 2)):
             return None
-        bounds_at = _extrapolated(table, graph, bits + _GUARD_BITS)
-        low, high = bounds_at(horizon)
-        if (high - low) * 2**bits <= 1:
-            return Outcome(table.unscaled((low, high), horizon), lambda t: table.unscaled(bounds_at(t), t))  # noqa: B023
-        rounds *= 2
+        ends.append(end)
+
+    def bounds_at(t: int) -> Bounds:
+        return table.unscaled((ends[0](t)[0], ends[1](t)[1]), t)
+
+    return Outcome(bounds_at(horizon), bounds_at)
 
 
-def _extrapolated(table: LossTable, graph: _EveryGap, bits: int) -> Callable[[int], Bounds]:
-    arithmetic, rounds, roots = table.arithmetic(bits), graph.horizon, []
-    for left, layer in enumerate(sweep(graph, arithmetic, rounds)):
-        roots.append(arithmetic.read(layer[0], left))
-        if left == rounds - 1:
-            before = layer[graph.states(1, graph.gaps(0, graph.size(0)))]
-    ends = [(*arithmetic.read(new, rounds), *arithmetic.read(old, rounds - 1)) for new, old in zip(layer, before)]
-    least, most = min(low - high for low, _, _, high in ends), max(high - low for _, high, low, _ in ends)
+def _extrapolated(
+    band: _Band, arithmetic: Arithmetic, horizon: int, most_rounds: int, bits: int
+) -> Callable[[int], Bounds] | None:
+    """The value of the start by the rounds left; None if so many rounds do not give it to so many bits."""
+    (layer,) = sweep(band, arithmetic, 0)
+    roots, least, most = [layer[0]], 0, 0
+    while (done := len(roots) - 1) < horizon:
+        if done >= most_rounds:
+            return None
+        more = min(horizon - done, _ROUNDS_PER_LOOK + done // 8)
+        for following in sweep(band, arithmetic, more, keep=True, known=(more, layer)):
+            checkpoint("solving the game")
+            before, layer = layer, following
+            roots.append(layer[0].copy())
+        done += more
+        for states in (1, len(layer)):  # the start alone soon shows that they have not settled
+            rows = zip(layer[:states], before)
+            ends = [(*arithmetic.read(new, done), *arithmetic.read(old, done - 1)) for new, old in rows]
+            least, most = min(low - high for low, _, _, high in ends), max(high - low for _, high, low, _ in ends)
+            if (horizon - done) * max(most, -least) * 2**bits > 1:
+                break
+        else:
+            break
 
-    def bounds_at(horizon: int) -> Bounds:
-        (low, high), later = roots[min(horizon, rounds)], max(0, horizon - rounds)
+    def bounds_at(t: int) -> Bounds:
+        (low, high), later = arithmetic.read(roots[min(t, done)], min(t, done)), max(0, t - done)
         return low + later * least, high + later * most
 
     return bounds_at
