@@ -75,13 +75,11 @@ def sweep(
     edges = graph.most_moves * graph.labels
     longest = max(1, _BLOCK_EDGES // edges)
     shapes = [(graph.size(horizon - left), arithmetic.width(left)) for left in range(horizon + 1)]
-    costs = [
-        arithmetic.finish_cost() + graph.end_cost,
-        *(edges * arithmetic.edge_cost(width) for _, width in shapes[1:]),
-    ]
-    total, done = float(sum(size * cost for (size, _), cost in zip(shapes, costs))), 0.0
+    costs = [edges * arithmetic.edge_cost(width) for _, width in shapes]
+    costs[0] = arithmetic.finish_cost() + graph.end_cost
+    total, done = float(sum([size * cost for (size, _), cost in zip(shapes, costs)])), 0.0
     # Fresh memory costs a page fault for every page, which for a large layer is more than the arithmetic.
-    cells = max(size * width for size, width in shapes)
+    cells = max([size * width for size, width in shapes])
     reuse = not keep and cells > _BLOCK_EDGES
     in_place = reuse and graph.targets_never_lower
     buffers = [np.empty(cells, arithmetic.dtype) for _ in range(2 - in_place)] if reuse else []
@@ -95,8 +93,11 @@ def sweep(
     first, after = (horizon - known[0] + 1, known[1]) if known else (0, None)
     for left in range(first, horizon + 1):
         (size, width), cost = shapes[left], costs[left]
-        store = buffers[left % len(buffers)] if reuse else np.empty(size * width, arithmetic.dtype)
-        layer, overwrites = store[: size * width].reshape(size, width), in_place and left
+        if reuse:
+            layer = buffers[left % len(buffers)][: size * width].reshape(size, width)
+        else:
+            layer = np.empty((size, width), arithmetic.dtype)
+        overwrites = in_place and left
         if size <= longest and size * cost < 100_000 and not overwrites:  # spares a tiny game the bookkeeping
             if left % 64 == 0:
                 checkpoint("solving the game", done, total)

@@ -20,12 +20,15 @@ from exactreg.engine.graphs.timed import Timed
 from exactreg.engine.sweep import Arithmetic
 from exactreg.errors import InvalidInput
 from exactreg.games.adversary_graphs import Play, adversary_graph
-from exactreg.games.compiled.geometric import NotCompiled, narrow_table, regret_to_come
+from exactreg.games.compiled.geometric import NotCompiled, loss_table, regret_to_come
 from exactreg.games.compiled.planned import PlannedStrategy
+from exactreg.games.compiled.renamed import through_plain_labels
+from exactreg.games.compiled.table import Table
 from exactreg.games.explored.graph import GameGraph
 from exactreg.games.explored.layers import ExploredLayers, Fractions
 from exactreg.games.explored.strategy import ExploredStrategy
 from exactreg.games.precision import Outcome, with_enough_precision
+from exactreg.games.reductions.labels import with_plain_labels
 from exactreg.games.reductions.switches import ALL
 from exactreg.games.regret_game import RegretGame
 from exactreg.games.stopping import regret_payoff_bound
@@ -55,7 +58,8 @@ class _Stoppable:
         self._layers: Layers
         self._arithmetic: Arithmetic
         with suppress(NotCompiled):
-            plan, self._arithmetic = regret_to_come(table := narrow_table(game, len(rates), bits, ALL), bits, None)
+            self._plain = with_plain_labels(table := loss_table(game, len(rates), bits, ALL), for_play=True)
+            plan, self._arithmetic = regret_to_come(self._plain.table, bits, None)
             self._table, self._layers, self.graph = table, Timed(plan.graph), plan.name
         if self._table is None:
             graph, self.graph = GameGraph(game).explore(len(rates)), None  # type: ignore[assignment]
@@ -67,22 +71,30 @@ class _Stoppable:
         lowest, scoring = -c * self.rates[0] - self.reach, self._game.loss.scoring
         return [scoring.enclose(scoring.of(Value(max(-c * rate, lowest))), 2 * self._bits) for rate in self.rates]
 
+    def _floored(self, c: fmpq) -> Floored:
+        factor = self._plain.factor if self._table else 1
+        return Floored(self._arithmetic, [(low / factor, high / factor) for low, high in self.floors(c)])
+
     def value(self, c: fmpq) -> Bounds:
-        if not c and self._table and all(self._table.idle):
+        if not c and self._table and all(self._plain.table.idle):
             return fmpq(), fmpq()
-        arithmetic, scoring = Floored(self._arithmetic, self.floors(c)), self._game.loss.scoring
+        arithmetic, scoring = self._floored(c), self._game.loss.scoring
         low, high = arithmetic.read(values_by_rounds_left(self._layers, arithmetic)[-1], self._horizon)
         if self._table:
-            return self._table.unscaled((low, high), self._horizon)
+            return self._plain.scaled(self._plain.table.unscaled((low, high), self._horizon))
         lower, upper = (SUMS.enclose(scoring.loss(Value(end)), 2 * self._bits) for end in (low, high))
         return lower[0], upper[1]
 
     def strategy(self, c: fmpq) -> Strategy:
-        arithmetic, layers = Floored(self._arithmetic, self.floors(c)), self._layers
-        if self._table:
-            plan = regret_to_come(self._table, self._bits, None, keep_idle=True)[0]
+        arithmetic, layers = self._floored(c), self._layers
+
+        def planned(table: Table) -> Strategy:
+            plan = regret_to_come(table, self._bits, None, keep_idle=True)[0]
             plan = plan._replace(graph=Timed(plan.graph), arithmetic=lambda _: arithmetic)
-            return PlannedStrategy(self._table, self._bits, lambda: plan)
+            return PlannedStrategy(table, self._bits, lambda: plan)
+
+        if self._table:
+            return through_plain_labels(self._table, planned)
         assert isinstance(layers, ExploredLayers)
         rows = values_by_rounds_left(layers, arithmetic, keep=True)[::-1]
         return ExploredStrategy(

@@ -15,6 +15,7 @@ all the same. Its size is not known until it is built. So:
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -101,7 +102,14 @@ def _outcome(table: Table, bits: int | None, method: str | None) -> Outcome:
         return outcome
     if method in ("search", "types"):
         raise _inapplicable(method)
-    return swept(table, plan_of(table, method), bits)
+    try:
+        return swept(table, plan_of(table, method), bits)
+    except TooLarge as error:
+        fitting = re.search(r"a horizon of about (\d+) would fit", str(error))
+        if fitting and not method and bounded.can_search(table, int(fitting[1]) + 1) and not graphs.experts(table):
+            beyond = " a sweep, and branch and bound, which is tried first, may solve much longer games"
+            error.args = (str(error).replace(fitting[0], fitting[0] + beyond),)
+        raise
 
 
 def _search(table: Table, is_forced: bool) -> _Rival | None:
@@ -144,7 +152,10 @@ def _efforts(table: Table) -> Iterator[float]:
 def _types(table: Table, bits: int | None, is_forced: bool) -> _Rival | None:
     kind: Callable[..., FairLabels | PolynomialSums | ShtarkovSums]
     if isinstance(table, LikelihoodTable):
-        kind, pays = partial(ShtarkovSums, table), not table.is_free or table.scale > 1
+        kind, pays = (
+            partial(ShtarkovSums, table),
+            not table.is_free or (table.scale > 1 and table.horizon >= _ROUNDS_FOR_RANKS),
+        )
     elif isinstance(table, PolynomialLikelihoods):
         kind, pays = partial(PolynomialSums, table), True
     elif isinstance(table, LossTable) and table.has_fair_labels:

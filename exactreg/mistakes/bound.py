@@ -90,13 +90,13 @@ def mistake_bound(
     budget = read_count(budget, "the budget")
     _check(hypotheses, budget, randomized, order, feedback, method)
     loss = ABSOLUTE if randomized else LOSSES["deterministic-zero-one"]
-    if feedback == "bandit":
-        return _explored(BanditFeedback(hypotheses, loss, budget), randomized)
     if order == "self-directed":
         return _explored(SelfDirected(hypotheses, loss), randomized)
     if order != "adaptive":
         return _on_extreme_order(hypotheses, loss, order == "worst", method)
-    rules = WithinBudget(hypotheses, loss, budget)
+    rules = (BanditFeedback if feedback == "bandit" else WithinBudget)(hypotheses, loss, budget)
+    if feedback == "bandit" and not hypotheses.is_binary:  # of two labels, "wrong" tells the true one
+        return _explored(rules, randomized)
     if method is None and not budget and not (randomized and hypotheses.is_partial):
         return _solution(rules, _Dimensions(hypotheses, randomized), "search", randomized)
     if method is None and are_experts(hypotheses):

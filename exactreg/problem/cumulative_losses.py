@@ -24,13 +24,14 @@ _REMEMBERED_CELLS = 10**6
 @lru_cache(maxsize=32)
 def scaled_scores(loss: LossFunction, palette: Sequence[Cell], labels: int) -> tuple[np.ndarray, int]:
     """[cell, label]: the losses or, under log loss, the probabilities, as integers over one denominator."""
-    scores: list[list[Any]] = []
-    for cell in palette:
-        checkpoint("computing the losses", len(scores), len(palette))
-        scores.append(loss.scores(cell, labels))
-    scale = math.lcm(*{part.denominator for row in scores for part in row})
-    scaled = [[part.numerator * (scale // part.denominator) for part in row] for row in scores]
-    return np.array(scaled, np.int64 if max(abs(part) for row in scaled for part in row) < 2**62 else object), scale
+    ratios: list[tuple[int, int]] = []
+    for done, cell in enumerate(palette):
+        if not done % 16:
+            checkpoint("computing the losses", done, len(palette))
+        ratios += loss.ratios(cell, labels)
+    scale = math.lcm(*{whole for _, whole in ratios})
+    scaled = [part * (scale // whole) for part, whole in ratios]
+    return np.array(scaled, np.int64 if max(map(abs, scaled)) < 2**62 else object).reshape(len(palette), -1), scale
 
 
 class CumulativeLosses:

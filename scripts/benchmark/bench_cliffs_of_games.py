@@ -1,5 +1,6 @@
 """Games that differ only a little from a fast one."""
 
+from contextlib import suppress
 from functools import partial
 
 from timing import row, seconds, timed, within
@@ -21,6 +22,40 @@ def renamed_experts():
         row(f"experts(3), T = 600, {name}", seconds(taken), beside, f"{ratio:.1f}x", "1.5x", met=ratio <= 1.5)
 
 
+def near_misses():
+    """Each took several seconds, or did not end."""
+    classes, regret, design = xr.classes, xr.minimax_regret, xr.fixed_design_regret
+    experts, doubled, absolute = classes.experts(3), xr.Loss([[0, 2], [2, 0]]), {"loss": "absolute"}
+    unused, coins = xr.FiniteClass.from_labels(experts.rows, labels=3), classes.random_real(4, 3, steps=10)
+    smooth, four = classes.smoothing(classes.random_binary(30, 10), "1/10"), regret(classes.experts(4), 5, **absolute)
+    for pair in (["1/3", "3/4"], ["2/5", "3/5"]):
+        work = partial(regret, xr.FiniteClass([[cell] for cell in pair]), 10**5, loss="square")
+        within(f"square loss, the constants {' and '.join(pair)}, T = 10^5", work, 5)
+    for name, work, target in (
+        ("experts(3), T = 600, twice the zero-one matrix", partial(regret, experts, 600, loss=doubled), 0.5),
+        ("the same, geometric(1/10)", partial(regret, experts, xr.geometric("1/10"), loss=doubled), 1.5),
+        ("the same, the worst design, T = 20", partial(xr.worst_design_regret, experts, 20, loss=doubled), 0.1),
+        ("a learner with an unused label, T = 300", lambda: regret(unused, 300, **absolute).learner().predict(1), 0.3),
+        ("a smoothed 30 x 10 binary class, T = 12", partial(regret, smooth, 12, **absolute), 0.5),
+        ("thresholds(300) in order", partial(design, classes.thresholds(300), list(range(300)), **absolute), 1),
+        ("summary, experts(5), T = 20", lambda: regret(classes.experts(5), 20, **absolute).summary(), 3),
+        ("a position with half a loss, 100 rounds left", partial(four.at, losses=[0, "1/2", 1, 3], rounds_left=100), 1),
+        (
+            "bandit mistakes, 1000 x 20",
+            partial(xr.mistake_bound, classes.random_binary(1000, 20), feedback="bandit"),
+            1,
+        ),
+        ("refusing log loss, 4 x 3, T = 10^4", partial(refused, regret, coins, 10**4, loss="log"), 1),
+    ):
+        within(name, work, target)
+
+
+def refused(function, *arguments, **options):
+    with suppress(xr.TooLarge):
+        function(*arguments, **options)
+        raise AssertionError("the game was solved")
+
+
 def in_a_minute(name, work):
     try:
         with xr.limits(seconds=60):
@@ -31,6 +66,7 @@ def in_a_minute(name, work):
 
 def run():
     renamed_experts()
+    near_misses()
     wide, constants = xr.classes.random_real(3, 5000, steps=1000), xr.FiniteClass([["1/4"], ["3/4"]])
     with xr.limits(memory="300MB"):
         within("square loss, 3 x 5000, T = 2, in 300 MB", partial(xr.minimax_regret, wide, 2, loss="square"), 1)

@@ -118,7 +118,7 @@ def test_it_keeps_to_the_limits(limit):
     assert 3 < caught.value.lower < caught.value.upper < 6
 
 
-@pytest.mark.parametrize(("hypotheses", "horizon"), [(C.thresholds(3), 55), (xr.FiniteClass([["1/2"], [1]]), 3)])
+@pytest.mark.parametrize(("hypotheses", "horizon"), [(C.thresholds(3), 55), (xr.FiniteClass([[0], ["1/2"], [1]]), 3)])
 def test_where_it_does_not_apply(hypotheses, horizon):
     with pytest.raises(xr.InvalidInput, match="does not apply"):
         search(hypotheses, horizon)

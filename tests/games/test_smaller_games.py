@@ -81,7 +81,7 @@ def test_experts_keep_their_graph_and_their_own_labels():
 
 @pytest.mark.parametrize("matrix", [[[0, 2], [1, 0]], [[0, 1, 1], [1, 0, 1]], [[0, 1, 3], [1, 0, 0]]])
 def test_other_matrices_are_not_absolute_loss(matrix):
-    assert not xr.Loss(matrix).is_absolute
+    assert xr.Loss(matrix).stake is None
 
 
 @pytest.mark.parametrize("seed", range(5))

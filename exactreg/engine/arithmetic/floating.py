@@ -43,6 +43,8 @@ class Floats:
 
     def rows(self, numbers: Sequence[tuple[int, int]]) -> np.ndarray:
         """Rows for numbers given as (mantissa, exponent in limbs)."""
+        if self.limbs == 1 and max(numbers)[0] >> BITS == 0:  # spares a tiny game the splitting
+            return np.array([(exponent, mantissa > 0, mantissa) for mantissa, exponent in numbers], np.int64)
         trimmed, rows = [self.trim(*number) for number in numbers], self.empty(len(numbers))
         rows[:, :2] = [(exponent, -(-mantissa.bit_length() // BITS)) for mantissa, exponent in trimmed]
         rows[:, 2:] = split([mantissa for mantissa, _ in trimmed], self.limbs)

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_right
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +27,7 @@ class Machine(NamedTuple):
     following: np.ndarray  # [offer, label]: the next phase
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(NamedTuple):
     """How states are identified."""
 
     stationary: bool  # a state met in an earlier round is the same state
@@ -39,6 +37,14 @@ class Shape:
     groups: list[list[int]] | None = None  # a partition of the hypotheses into interchangeable ones
     renamings: np.ndarray | None = None  # a group of further symmetries, which keep the order within those
     start: np.ndarray | None = None  # [hypothesis, coordinate]: the first state, if it is not 0
+    # By round: for each hypothesis, the first that loses as it does in all later rounds. Needs what `cap` does.
+    twins: dict[int, np.ndarray] | None = None
+
+
+def _widest_spread(vectors: np.ndarray) -> int:
+    if vectors.size <= 64:  # numpy takes longer to start
+        return max([max(row) - min(row) for row in vectors.reshape(-1, vectors.shape[2]).tolist()])
+    return int(np.ptp(vectors, axis=2).max())
 
 
 class LatticeGraph(Graph):
@@ -60,13 +66,14 @@ class LatticeGraph(Graph):
             order = np.array(self._order or range(self._hypotheses))
             places = order.argsort()[shape.renamings[:, order], None] * self._coordinates + np.arange(self._coordinates)
             self._renamings = np.ascontiguousarray(places.reshape(len(places), -1), np.uint32)
-        live = vectors if shape.normalise else np.where(vectors == DEAD, 0, vectors)
-        behind = 0 if shape.start is None else int(shape.start.max())
-        narrow = 2 * int(np.abs(live).max()) * (horizon + 1) + behind < 2**15 - 1 and vectors.size > 256
+        if narrow := vectors.size > 256:
+            live = vectors if shape.normalise else np.where(vectors == DEAD, 0, vectors)
+            behind = 0 if shape.start is None else int(shape.start.max())
+            narrow = 2 * int(np.abs(live).max()) * (horizon + 1) + behind < 2**15 - 1
         self._dtype: type = np.int16 if narrow else np.int64
         self._dead = 2**15 - 1 if narrow else DEAD
         # A round closes a gap by at most the widest spread of losses in one vector.
-        self._reach = int((vectors.max(axis=2) - vectors.min(axis=2)).max()) if shape.cap else 0
+        self._reach = _widest_spread(vectors) if shape.cap else 0
         self._vectors = self._as_rows(vectors)
         self._ends = [1]  # of the states first met after 0, 1, 2, ... rounds
         self._build(most_edges)
@@ -79,6 +86,9 @@ class LatticeGraph(Graph):
     def _cap(self, depth: int) -> int:
         """For the children of a state first met at this depth. It is never played with more rounds left."""
         return (self.horizon - depth - 1) * self._reach if self._shape.cap else self._dead
+
+    def _twins(self, depth: int) -> np.ndarray:
+        return self._shape.twins.get(depth, _NO_GROUPS) if self._shape.twins else _NO_GROUPS
 
     def _swaps(self) -> np.ndarray:
         """For each offer an h such that exchanging the interchangeable h - 1 and h gives an earlier offer, or 0.
@@ -103,16 +113,16 @@ class LatticeGraph(Graph):
 
     def _build(self, most_edges: float) -> None:
         width, edges = self._vectors.shape[1], self.most_moves * self.labels
-        capacity = max(2, min(_FIRST_CAPACITY, 2**16 // width))
+        self._first_capacity = capacity = max(2, min(_FIRST_CAPACITY, 2**16 // width))
         self._states, self._phases = np.empty((capacity, width), self._dtype), np.empty(capacity, np.int64)
-        self._offsets, self._table = np.empty(capacity + 1, np.int64), np.zeros(1024, np.int64)
+        self._offsets, self._table = np.empty(capacity + 1, np.int64), np.zeros(2 * _FIRST_CAPACITY, np.int64)
         self._targets = np.empty((_FIRST_CAPACITY, self.labels), np.uint32)
         self._shifts = np.empty((_FIRST_CAPACITY, self.labels, self._coordinates), np.int64)
         self._states[0] = 0 if self._shape.start is None else self._as_rows(self._shape.start)[0]
         self._phases[0] = self._offsets[0] = 0
         rows: np.ndarray = np.empty((2, width), self._dtype)
         recent = np.zeros(1 << (4 * self.most_moves).bit_length(), np.int64)
-        swaps = self._swaps()
+        swaps, shape = self._swaps(), self._shape
         count, done, longest = 1, 0, max(1, _SLICE_CELLS // (edges * (width + 16 + len(self._renamings))))
         for depth in range(self.horizon):
             end, cap = count, self._cap(depth)
@@ -128,24 +138,24 @@ class LatticeGraph(Graph):
                 )
                 count = kernels.expand(
                     done, last, count, 0 if self.stationary else end, cap, self._dead,
-                    self._shape.normalise, self._shape.merge_moves, self._vectors, self._leaders, self._renamings,
-                    *self._machine, swaps,
+                    shape.normalise, shape.merge_moves, self._vectors, self._leaders, self._renamings,
+                    self._twins(depth), *self._machine, swaps,
                     self._states, self._phases, self._table, self._offsets, self._targets, self._shifts,
                     rows[0], rows[1], recent,
                 )  # fmt: skip
                 done = last
             self._ends.append(count)
-            if count > 200_000 and self.stationary and self._shape.normalise:
+            if count > 200_000:
                 self._refuse_if_hopeless()
-        self.nbytes = self._held()
 
-    def _held(self) -> int:
+    @property
+    def nbytes(self) -> int:  # type: ignore[override]
         arrays = self._states, self._phases, self._offsets, self._table, self._targets, self._shifts
         return sum(array.nbytes for array in arrays)
 
     def _make_room(self, states: int, moves: int) -> None:
         """Each array grows at its own pace, so each is looked at."""
-        if 2 * states < len(self._table) and states < len(self._phases) and max(states, moves) < _FIRST_CAPACITY:
+        if states < self._first_capacity and moves < _FIRST_CAPACITY:
             return
         wanted = {"_states": states, "_phases": states, "_offsets": states + 1, "_targets": moves, "_shifts": moves}
         for name, length in wanted.items():
@@ -164,14 +174,17 @@ class LatticeGraph(Graph):
                 kernels.rehash(old[start : start + 2**23], self._table)
 
     def _require(self, more: int, states: int) -> None:
-        if self._held() + more > room() or 2 * states > MAX_STATES:
+        if self.nbytes + more > room() or 2 * states > MAX_STATES:
             raise self._too_large(len(self._ends) - 1)
 
     def _too_large(self, fitting: int, size: float | None = None) -> TooLarge:
         return out_of_memory(f"the graph of {self.horizon} rounds", size, f"a horizon of about {fitting} would fit")
 
     def _refuse_if_hopeless(self) -> None:
-        """Gaps are not capped before half time, and until then their number grows like a power of the depth."""
+        """Gaps are not capped before half time, and until then their number grows like a power of the depth.
+
+        Likelihoods may grow in number for a while and then stop, so their later layers count only as much as this one.
+        """
         depth, count = len(self._ends) - 1, self._ends[-1]
         if depth < 4:
             return
@@ -181,9 +194,15 @@ class LatticeGraph(Graph):
         def need(rounds: float, exponent: float) -> float:
             return each * count * math.exp(min(600, exponent * math.log(rounds / depth)))
 
-        if need(self.horizon / 2, 0.75 * power) > 4 * room():  # with a wide margin, since it is an estimate
-            fitting = largest(lambda rounds: need(0.8 * rounds, power) < room(), self.horizon)
-            raise self._too_large(fitting, need(self.horizon / 2, power))
+        if self.stationary and self._shape.normalise:
+            least, share = need(self.horizon / 2, 0.75 * power), 0.8
+        elif not (self.stationary or self._shape.normalise):
+            least, share = each * self.size(depth) * (self.horizon - depth), 1
+        else:
+            return
+        if least > 4 * room():  # with a wide margin, since it is an estimate
+            fitting = largest(lambda rounds: need(share * rounds, power) < room(), self.horizon)
+            raise self._too_large(fitting, max(least, need(self.horizon / 2, power)))
 
     def _range(self, t: int) -> tuple[int, int]:
         if self.stationary:
@@ -221,7 +240,7 @@ class LatticeGraph(Graph):
         state = kernels.follow(
             np.frombuffer(place.key, self._dtype)[None], self._as_rows(vector), phase, low, high, self._cap(depth),
             self._dead, self._shape.normalise, self._leaders, self._renamings, self._states, self._phases, self._table,
-            rows, shift,
+            self._twins(depth), rows, shift,
         )  # fmt: skip
         assert state >= 0, "every legal round leads to a state of the graph"
         return Place(state - low, rows[0].tobytes()), shift.tolist()

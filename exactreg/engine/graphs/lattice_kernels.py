@@ -38,6 +38,14 @@ def _advance(
 
 
 @step
+def _level_twins(row: ndarray, twins: ndarray) -> None:
+    for h in range(len(twins)):
+        row[twins[h]] = min(row[twins[h]], row[h])
+    for h in range(len(twins)):
+        row[h] = row[twins[h]]
+
+
+@step
 def _sort_groups(row: ndarray, leaders: ndarray, coordinates: int) -> None:
     for h in range(1, len(leaders)):
         at = h * coordinates
@@ -111,9 +119,9 @@ def rehash(old: ndarray, table: ndarray) -> None:
 @lean_kernel
 def expand(
     first: int, last: int, count: int, low: int, cap: int, dead: int, normalise: bool, merge: bool,
-    vectors: ndarray, leaders: ndarray, renamings: ndarray, first_offer: ndarray, offered: ndarray, following: ndarray,
-    swaps: ndarray, states: ndarray, phases: ndarray, table: ndarray, offsets: ndarray, targets: ndarray,
-    shifts: ndarray, row: ndarray, spare: ndarray, recent: ndarray,
+    vectors: ndarray, leaders: ndarray, renamings: ndarray, twins: ndarray, first_offer: ndarray, offered: ndarray,
+    following: ndarray, swaps: ndarray, states: ndarray, phases: ndarray, table: ndarray, offsets: ndarray,
+    targets: ndarray, shifts: ndarray, row: ndarray, spare: ndarray, recent: ndarray,
 ) -> int:  # fmt: skip
     """List the moves of the states first .. last - 1, and return the new number of states.
 
@@ -128,6 +136,8 @@ def expand(
             signature = 0
             for y in range(labels):
                 _advance(states, s, vectors, offered[offer] * labels + y, dead, cap, normalise, row, shifts[move, y])
+                if len(twins):
+                    _level_twins(row, twins)
                 if len(leaders):
                     _sort_groups(row, leaders, coordinates)
                 if len(renamings) > 1:
@@ -178,10 +188,11 @@ def _same_move(targets: ndarray, shifts: ndarray, a: int, b: int) -> bool:
 def follow(
     source: ndarray, vector: ndarray, phase: int, low: int, high: int, cap: int, dead: int, normalise: bool,
     leaders: ndarray, renamings: ndarray, states: ndarray, phases: ndarray, table: ndarray,
-    rows: ndarray, shift: ndarray,
+    twins: ndarray, rows: ndarray, shift: ndarray,
 ) -> int:  # fmt: skip
     """Put the vector after one round in rows[0], and return the number of its state."""
     _advance(source, 0, vector, 0, dead, cap, normalise, rows[0], shift)
+    _level_twins(rows[0], twins)
     for i in range(rows.shape[1]):
         rows[1, i] = rows[0, i]
     _sort_groups(rows[1], leaders, len(shift))

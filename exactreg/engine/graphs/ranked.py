@@ -1,8 +1,9 @@
 """Graphs that are never stored: their states are sorted vectors, and an edge is arithmetic on a rank."""
 
 from abc import abstractmethod
-from functools import cached_property
-from itertools import accumulate, product
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, count, product
 from math import comb
 
 import numpy as np
@@ -10,26 +11,20 @@ import numpy as np
 from exactreg.engine.graphs import ranked_kernels as kernels
 from exactreg.engine.graphs.layers import Block, Graph, Place
 
+_FEW_EDGES, _FEW_ROUNDS = 4096, 12
+_LONGEST_COUNT = 500  # factors of a binomial. With more it is far too large in any case, and slow to compute
 
-class _RankedGraph(Graph):
-    _length: int  # of a vector
-    _highest: int  # entry
 
-    @cached_property
-    def _terms(self) -> np.ndarray:
-        """terms[i, v] = C(v + i, i + 1). The vectors with entries up to any bound come first in this order."""
-        rows = [list(range(self._highest + 2))]
-        for _ in range(1, self._length):
-            rows.append(list(accumulate(rows[-1])))
-        return np.array(rows, np.int64)
+def _terms(length: int, highest: int) -> np.ndarray:
+    """terms[i, v] = C(v + i, i + 1). The vectors with entries up to any bound come first in this order."""
+    rows = [list(range(highest + 2))]
+    for _ in range(1, length):
+        rows.append(list(accumulate(rows[-1])))
+    return np.array(rows, np.int64)
 
-    def _rank(self, vector: list[int]) -> int:
-        return sum([comb(entry + i, i + 1) for i, entry in enumerate(vector)])
 
-    def _vectors(self, start: int, stop: int) -> np.ndarray:
-        vectors = np.empty((stop - start, self._length), np.int64)
-        kernels.sorted_vectors(self._terms, start, vectors, np.empty(self._length, np.int64))
-        return vectors
+def _rank(vector: list[int]) -> int:
+    return sum([comb(entry + i, i + 1) for i, entry in enumerate(vector)])
 
 
 class GapGraph(Graph):
@@ -66,14 +61,18 @@ class GapGraph(Graph):
         return Place(self._state(t + 1, gaps), gaps), [self._high if least else self._low]
 
 
-class ExpertGraph(GapGraph, _RankedGraph):
+class ExpertGraph(GapGraph):
     """A move for every split."""
 
     keeps_idle = False  # the move on which all agree
 
     def __init__(self, experts: int, low: int, high: int, horizon: int) -> None:
         super().__init__(experts, low, high, horizon)
-        self.most_moves, self._length, self._highest = 2 ** (experts - 1), experts - 1, horizon // 2 + 1
+        self.most_moves, self._length = 2 ** (experts - 1), experts - 1
+
+    @cached_property
+    def _terms(self) -> np.ndarray:
+        return _terms(self._length, self.horizon // 2 + 1)
 
     def size(self, t: int) -> int:
         return comb(self._cap(t) + self._length, self._length)
@@ -90,7 +89,7 @@ class ExpertGraph(GapGraph, _RankedGraph):
         return Block(offsets, targets.reshape(-1, 2), shifts.reshape(-1, 2, 1))
 
     def _state(self, t: int, gaps: tuple[int, ...]) -> int:
-        return self._rank(sorted(gaps)[1:])
+        return _rank(sorted(gaps)[1:])
 
 
 class HedgeGraph(ExpertGraph):
@@ -124,35 +123,36 @@ class HedgeGraph(ExpertGraph):
         return Block(np.arange(len(offsets)), targets.take(edges), shifts.take(edges)[..., None])
 
 
-class CountGraph(_RankedGraph):
+class CountGraph(Graph):
     """The state is how often each distinct vector has been added."""
 
     stationary, targets_never_lower = False, True
 
     def __init__(self, vectors: np.ndarray, horizon: int) -> None:
         """vectors[move, label] are the things counted."""
-        self.horizon = self._highest = horizon
+        self.horizon = horizon
         self.most_moves, self.labels = vectors.shape[:2]
         rows = vectors.reshape(-1, *vectors.shape[2:])
         self._slot_of: dict[bytes, int] = {}
-        slots = [self._slot_of.setdefault(row.tobytes(), len(self._slot_of)) for row in rows]
-        self._slots = np.array(slots, np.uint32)
-        self.counted = rows[list(dict(zip(slots, range(len(slots)))).values())]
-        self._length = max(1, len(self.counted) - 1)
+        slots = [self._slot_of.setdefault(rows[row].tobytes(), len(self._slot_of)) for row in range(len(rows))]
+        self.counted = rows if len(self._slot_of) == len(rows) else rows[list(dict(zip(slots, count())).values())]
+        self._slots = tuple(slots)
+        self._is_small = horizon <= _FEW_ROUNDS and self.size(horizon) * len(slots) <= _FEW_EDGES
 
     def size(self, t: int) -> int:
-        return comb(t + len(self.counted) - 1, t)
+        return comb(t + (bars := len(self._slot_of) - 1), min(t, bars, _LONGEST_COUNT))
+
+    @cached_property
+    def _layout(self) -> "_Counting":
+        return (_small_counting if self._is_small else _Counting)(
+            self._slots, self.labels, self.horizon, self._is_small
+        )
 
     def block(self, t: int, start: int, stop: int) -> Block:
-        targets = np.zeros((stop - start, len(self._slots)), np.uint32)
-        if len(self.counted) > 1:
-            kernels.count_edges(self._terms, start, self._slots, targets, np.empty((2, self._length + 1), np.int64))
-        targets = targets.reshape(-1, self.labels)
-        offsets = np.arange(0, len(targets) + 1, self.most_moves)
-        return Block(offsets, targets, np.empty((len(targets), self.labels, 0), np.int64))
+        return self._layout.block(start, stop)
 
     def coordinates(self, t: int, start: int, stop: int) -> np.ndarray:
-        return _parts(self._vectors(start, stop)[:, : len(self.counted) - 1], t)[:, None]
+        return self._layout.counts(t, start, stop)
 
     def origin(self) -> Place:
         return Place(0, (0,) * (len(self.counted) - 1))
@@ -160,12 +160,34 @@ class CountGraph(_RankedGraph):
     def follow(self, t: int, place: Place, vector: np.ndarray, phase: int) -> tuple[Place, list[int]]:
         slot = self._slot_of[vector.tobytes()]
         totals = [total + (i >= slot) for i, total in enumerate(place.key)]
-        return Place(self._rank(totals), tuple(totals)), []
+        return Place(_rank(totals), tuple(totals)), []
 
 
-def _parts(totals: np.ndarray, whole: int) -> np.ndarray:
-    """The parts of a whole, from the running totals of all but the last."""
-    parts = np.empty((len(totals), totals.shape[1] + 1), np.int64)
-    parts[:, :-1], parts[:, -1] = totals, whole
-    parts[:, 1:] -= totals
-    return parts
+class _Counting:
+    """The edges and the counts of a `CountGraph`, which do not depend on what it counts."""
+
+    def __init__(self, slots: tuple[int, ...], labels: int, horizon: int, remembers: bool) -> None:
+        self._slots, self._labels, self._bars = np.array(slots, np.uint32), labels, max(slots)
+        self._terms = _terms(max(1, self._bars), horizon)
+        self.block: Callable[..., Block] = cache(self._block) if remembers else self._block
+        self.counts: Callable[..., np.ndarray] = cache(self._counts) if remembers else self._counts
+
+    def _block(self, start: int, stop: int) -> Block:
+        targets = np.zeros((stop - start, len(self._slots)), np.uint32)
+        if self._bars:
+            kernels.count_edges(self._terms, start, self._slots, targets, np.empty((2, self._bars + 1), np.int64))
+        targets = targets.reshape(-1, self._labels)
+        offsets = np.arange(0, len(targets) + 1, len(self._slots) // self._labels)
+        return Block(offsets, targets, np.empty((len(targets), self._labels, 0), np.int64))
+
+    def _counts(self, t: int, start: int, stop: int) -> np.ndarray:
+        """From the running totals of all but the last."""
+        totals = np.empty((stop - start, len(self._terms)), np.int64)
+        kernels.sorted_vectors(self._terms, start, totals, np.empty(len(self._terms), np.int64))
+        parts = np.empty((len(totals), self._bars + 1), np.int64)
+        parts[:, :-1], parts[:, -1] = totals[:, : self._bars], t
+        parts[:, 1:] -= totals[:, : self._bars]
+        return parts[:, None]
+
+
+_small_counting = lru_cache(64)(_Counting)  # a search solves thousands of tiny games of the same shape

@@ -34,7 +34,6 @@ class SpannedGraph(LatticeGraph):
         self.vectors[:, :, 0, self._digits :] = relations.weights.T.reshape(moves, labels, -1)
         super().__init__(self.vectors, machine, horizon, shape, most_edges)
         self._shifts = np.ascontiguousarray(self._shifts[..., : self._digits])
-        self.nbytes = self._held()
 
     @staticmethod
     def relations(vectors: np.ndarray, horizon: int) -> RowBasis | None:

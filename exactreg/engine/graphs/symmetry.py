@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from exactreg.resources import checkpoint
+
 # Giving up only loses speed, and a class with many hypotheses may have millions of pairs to try.
-_MOST_FAILURES = 2000
+_MOST_FAILURES, _MOST_WASTED_CELLS = 2000, 2 * 10**7
 
 
 def move_key(move: np.ndarray, any_label_order: bool) -> tuple[bytes, ...]:
-    edges = [vector.tobytes() for vector in move]
+    edges = [move[label].tobytes() for label in range(len(move))]  # iterating over an array ends in a slow exception
     return tuple(sorted(edges) if any_label_order else edges)
 
 
@@ -19,8 +21,8 @@ def distinct_moves(
     """The first of each set of equal moves, and of mirrored ones if the order of the labels does not matter."""
     first: dict[tuple[bytes, ...], int] = {}
     kept = []
-    for place, move in enumerate(vectors):
-        twin = first.setdefault(move_key(move, any_label_order), place)
+    for place in range(len(vectors)):
+        twin = first.setdefault(move_key(vectors[place], any_label_order), place)
         if twin == place or (confirm and not confirm(twin, place)):
             kept.append(place)
     return kept
@@ -33,11 +35,13 @@ def interchangeable(vectors: np.ndarray, any_label_order: bool) -> list[list[int
     swaps generate every permutation of a group, which can therefore be sorted.
     """
     moves = {move_key(move, any_label_order) for move in vectors}
-    failures = 0
+    failures, most_failures = 0, min(_MOST_FAILURES, _MOST_WASTED_CELLS // max(1, vectors[:1].size))
 
     def swappable(a: int, b: int) -> bool:
-        for move in vectors[(vectors[:, :, a] != vectors[:, :, b]).any(axis=(1, 2))]:
-            move[:, a], move[:, b] = move[:, b].copy(), move[:, a].copy()
+        checkpoint("looking for symmetries")
+        for place in np.flatnonzero((vectors[:, :, a] != vectors[:, :, b]).any(axis=(1, 2))):
+            move = vectors[place].copy()
+            move[:, a], move[:, b] = vectors[place, :, b], vectors[place, :, a]
             if move_key(move, any_label_order) not in moves:
                 return False
         return True
@@ -46,7 +50,7 @@ def interchangeable(vectors: np.ndarray, any_label_order: bool) -> list[list[int
     by_profile: dict[bytes, list[list[int]]] = {}
     for h, profile in enumerate(_profiles(vectors)):
         candidates = by_profile.setdefault(profile.tobytes(), [])
-        for group in candidates if failures < _MOST_FAILURES else ():
+        for group in candidates if failures < most_failures else ():
             if swappable(group[0], h):
                 group.append(h)
                 break

@@ -16,6 +16,7 @@ from exactreg.games.compiled.solving import compile_game, solve_compiled
 from exactreg.games.compiled.table import Plan, Table
 from exactreg.games.methods import plan_of
 from exactreg.games.reductions.hull import on_hull
+from exactreg.games.reductions.labels import with_plain_labels
 from exactreg.games.reductions.moves import needed_moves
 from exactreg.games.reductions.switches import ALL, Reductions, require_reductions
 from exactreg.games.regret_game import RegretGame
@@ -87,7 +88,8 @@ def worst_design_regret(
         raise InvalidInput(f"the worst design depends on the class's parameter; {FIX_THE_PARAMETER}")
     best = value = None
     require_reductions(reductions)
-    for design in _candidates(compile_game(RegretGame(hypotheses, rule, schedule), reductions), digits):
+    plain = with_plain_labels(compile_game(RegretGame(hypotheses, rule, schedule), reductions))
+    for design in _candidates(plain.table, digits):
         checkpoint("solving the best designs")
         solution = solve_compiled(RegretGame(hypotheses, rule, Design(design)), digits, None, reductions)
         value = solution.value if value is None else value.maximum(solution.value)

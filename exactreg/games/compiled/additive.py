@@ -39,8 +39,8 @@ class LossTable(Table):
         if not self.is_rational and scale > (grid := 2**self.cell_bits):  # squares would double their length
             losses, scale = (2 * losses.astype(object) * grid + scale) // (2 * scale), grid
             losses = losses.astype(np.int64) if abs(losses).max() < 2**62 else losses
-        vectors = losses[self.codes].transpose(0, 2, 1)
-        if losses.dtype != object and max(scale, int(abs(losses).max())) * (self.horizon + 2) < 2**60:
+        vectors = losses.take(self.codes, axis=0).transpose(0, 2, 1)
+        if losses.dtype != object and max(scale, *map(abs, losses.ravel().tolist())) * (self.horizon + 2) < 2**60:
             return np.ascontiguousarray(vectors[..., None]), [1], scale
         # Too long for a word, so each loss is split into digits that are added up without carries. Taken about
         # the middle, with a sign, mirrored losses have opposite digits, and so still cancel.
@@ -55,6 +55,13 @@ class LossTable(Table):
             return np.stack(parts, axis=-1) * np.where(numbers < 0, -1, 1)[..., None]
 
         return digits(2 * vectors - middle) + digits(middle), [1 << place for place in places], 2 * scale
+
+    def refine(self, parts: int) -> bool:
+        """Count the losses in a unit that is so many times finer, if they then still fit a word."""
+        vectors, basis, scale = self.coordinates
+        if fits := self.is_narrow and parts * max(scale, int(abs(vectors).max())) * (self.horizon + 2) < 2**60:
+            self.coordinates = vectors * parts, basis, scale * parts
+        return fits
 
     @property
     def vectors(self) -> np.ndarray:

@@ -22,9 +22,12 @@ from exactreg.problem.losses import ABSOLUTE
 from exactreg.problem.losses.scoring import Bounds
 
 
-def can_search(table: Table) -> bool:
+def can_search(table: Table, horizon: int | None = None) -> bool:
+    """By default, at the table's own horizon."""
     is_binary = table.is_free and table.loss == ABSOLUTE and table.hypotheses.is_binary
-    return is_binary and 0 < table.horizon <= longest_horizon(len(table.hypotheses)) and not all(table.idle)
+    return (
+        is_binary and 0 < (horizon or table.horizon) <= longest_horizon(len(table.hypotheses)) and not all(table.idle)
+    )
 
 
 def value_of(cost: int, rounds: int) -> fmpq:

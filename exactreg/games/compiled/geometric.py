@@ -17,15 +17,18 @@ from exactreg.engine.arithmetic.stochastic import MAX_DENOMINATOR, Discounted
 from exactreg.games.compiled.additive import LossTable
 from exactreg.games.compiled.hedge import hedge_arithmetic, hedge_plan, is_hedge, units_of
 from exactreg.games.compiled.planned import PlannedStrategy, played_by
-from exactreg.games.compiled.table import Plan
+from exactreg.games.compiled.renamed import through_plain_labels
+from exactreg.games.compiled.table import Plan, Table
 from exactreg.games.methods import GRAPHS, plan_of
 from exactreg.games.precision import Outcome, enclosed, with_enough_precision
 from exactreg.games.protocol import Geometric
 from exactreg.games.reductions.hull import on_hull
+from exactreg.games.reductions.labels import with_plain_labels
 from exactreg.games.reductions.switches import Reductions
 from exactreg.games.regret_game import RegretGame
 from exactreg.games.solution import Solution
 from exactreg.games.stopping import regret_payoff_bound, rounds_needed, with_tail
+from exactreg.games.strategy import Strategy
 from exactreg.games.sweeping import values_by_rounds_left
 from exactreg.numbers.reading import as_fmpq
 from exactreg.problem.finite_class import FiniteClass
@@ -36,18 +39,17 @@ class NotCompiled(Exception):
     """No graph and kernel give the regret still to come in this game, so it must be explored."""
 
 
-def narrow_table(game: RegretGame, rounds: int, bits: int, reductions: Reductions) -> LossTable:
-    """With a loss in one machine word, so that an edge's shift is the rise of the least loss."""
+def loss_table(game: RegretGame, rounds: int, bits: int, reductions: Reductions) -> LossTable:
     hypotheses = game.hypotheses
     if game.loss.scoring.multiplies or not isinstance(hypotheses, FiniteClass) or hypotheses.parameter:
         raise NotCompiled
-    if not (table := LossTable(hypotheses, game.loss, game.schedule.shortened(rounds), reductions, bits)).is_narrow:
-        raise NotCompiled
-    return table
+    return LossTable(hypotheses, game.loss, game.schedule.shortened(rounds), reductions, bits)
 
 
-def regret_to_come(table: LossTable, bits: int, method: str | None, keep_idle: bool = False) -> tuple[Plan, FixedPoint]:
+def regret_to_come(table: Table, bits: int, method: str | None, keep_idle: bool = False) -> tuple[Plan, FixedPoint]:
     """A graph in which the least loss is 0 in every state, and a kernel for it that rounds."""
+    if not (isinstance(table, LossTable) and table.is_narrow):  # so that a shift is the rise of the least loss
+        raise NotCompiled
     if is_hedge(table.source, table.loss):
         kernel = hedge_arithmetic(table, 1, bits)
     else:
@@ -61,7 +63,7 @@ def regret_to_come(table: LossTable, bits: int, method: str | None, keep_idle: b
     return plan if plan.graph.ends_level else plan_of(table, "lattice", keep_idle=keep_idle), kernel
 
 
-def _discounted(table: LossTable, playing: fmpq, bits: int, method: str | None, keep_idle: bool = False) -> Plan:
+def _discounted(table: Table, playing: fmpq, bits: int, method: str | None, keep_idle: bool = False) -> Plan:
     plan, kernel = regret_to_come(table, bits, method, keep_idle)
     return plan._replace(arithmetic=lambda _: Discounted(kernel, playing))
 
@@ -75,22 +77,26 @@ def solve_geometric(
 
     def attempt(bits: int | None) -> Outcome:
         assert bits is not None
-        table = on_hull(narrow_table(game, rounds := rounds_needed(horizon, bits), bits, reductions))
-        assert isinstance(table, LossTable)
+        plain = with_plain_labels(loss_table(game, rounds := rounds_needed(horizon, bits), bits, reductions))
+        table = on_hull(plain.table)
         if all(table.idle):
             return Outcome((fmpq(),) * 2, None, "reductions")
         arithmetic = (plan := _discounted(table, playing, bits, method)).arithmetic(bits)
         bounds = arithmetic.read(values_by_rounds_left(plan.graph, arithmetic)[-1], rounds)
         bounds = table.unscaled(bounds, math.ceil(1 / horizon.chance - 1))  # rounded cells count in the rounds played
-        bounds = with_tail(bounds, horizon, rounds, regret_payoff_bound(game.loss), game.loss, game.labels)
+        bounds = with_tail(
+            plain.scaled(bounds), horizon, rounds, regret_payoff_bound(game.loss), game.loss, game.labels
+        )
         return Outcome(bounds, None, "sweep", plan.name)
+
+    def strategy_for(table: Table) -> Strategy:
+        return PlannedStrategy(table, bits, partial(_discounted, table, playing, bits, method, keep_idle=True))
 
     try:
         outcome = with_enough_precision(attempt, SUMS, digits, is_rational=False)
         bits = outcome.bits or 64
-        table = narrow_table(game, rounds_needed(horizon, bits), bits, reductions)
+        table = loss_table(game, rounds_needed(horizon, bits), bits, reductions)
     except NotCompiled:
         return None
-    strategy = PlannedStrategy(table, bits, partial(_discounted, table, playing, bits, method, keep_idle=True))
-    value, later = enclosed(outcome.bounds), played_by(strategy)
+    value, later = enclosed(outcome.bounds), played_by(through_plain_labels(table, strategy_for))
     return Solution(value=value, horizon=horizon, method=outcome.method, graph=outcome.graph, game=game, later=later)

@@ -1,7 +1,6 @@
 """The graphs of states on which a table can be swept. Each function gives None where its graph does not apply."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +12,7 @@ from exactreg.engine.graphs.thresholds import MAX_HORIZON, ThresholdGraph, order
 from exactreg.games.compiled.additive import LossTable
 from exactreg.games.compiled.logarithmic import LikelihoodTable
 from exactreg.games.compiled.table import Plan, Table
+from exactreg.games.reductions.designs import later_twins
 from exactreg.games.reductions.moves import symmetries
 
 
@@ -22,7 +22,8 @@ def lattice(
     """Any game, with its states in a hash table. In a `dense` graph no hypotheses are sorted, and no moves merged."""
     vectors, shape, arithmetic = table.lattice()
     groups, renamings = (None, None) if dense else symmetries(table, moves)
-    shape = replace(_for(table, shape, dense, groups, renamings), start=start)
+    shape = _for(table, shape, dense, groups, renamings)
+    shape = shape if start is None else shape._replace(start=start)
     graph = LatticeGraph(vectors, table.machine(moves), table.horizon, shape, most_edges)
     return Plan("lattice", graph, vectors, arithmetic)
 
@@ -31,7 +32,8 @@ def _for(
     table: Table, shape: Shape, dense: bool, groups: list[list[int]] | None = None, renamings: np.ndarray | None = None
 ) -> Shape:
     merges = table.reductions.merge_moves and table.loss.treats_labels_alike and not dense
-    return Shape(shape.stationary and table.is_free, shape.normalise, shape.cap, merges, groups, renamings)
+    twins = later_twins(table) if shape.cap else None
+    return Shape(shape.stationary and table.is_free, shape.normalise, shape.cap, merges, groups, renamings, None, twins)
 
 
 def spanned(table: Table, moves: list[int], dense: bool, most_edges: float = math.inf) -> Plan | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 
 import numpy as np
 from flint import fmpz
@@ -11,7 +11,6 @@ from exactreg.engine.arithmetic.floating import Floats, Likelihoods
 from exactreg.engine.graphs.lattice import DEAD, Shape
 from exactreg.games.compiled.table import MakeArithmetic, Table
 from exactreg.numbers.factors import coprime_base, exponents
-from exactreg.problem.cells import Cell, labels_of
 from exactreg.problem.cumulative_losses import scaled_scores
 from exactreg.problem.losses import LOG
 from exactreg.problem.losses.scoring import Bounds
@@ -20,21 +19,16 @@ from exactreg.resources import reserve
 _MANY_WEIGHTS = 200  # then products seldom coincide, and finding a coprime base is slow
 
 
-@lru_cache(maxsize=32)
-def _scaled_weights(palette: Sequence[Cell]) -> tuple[list[int], np.ndarray, int]:
-    """The distinct probabilities as integers over one denominator, and [cell, label] as indices into them."""
-    scores, scale = scaled_scores(LOG, palette, labels_of(palette[0]))
-    index: dict[int, int] = {}
-    table = [[index.setdefault(weight, len(index)) for weight in law] for law in scores.tolist()]
-    return list(index), np.array(table), scale
-
-
 class LikelihoodTable(Table):
     """A coordinate of `vectors` is an index into `weights`."""
 
     @cached_property
     def _scaled(self) -> tuple[list[int], np.ndarray, int]:
-        return _scaled_weights(self.rounded[0])
+        """The distinct probabilities as integers over one denominator, and [cell, label] as indices into them."""
+        scores, scale = scaled_scores(LOG, self.rounded[0], self.labels)
+        index: dict[int, int] = {}
+        table = [index.setdefault(weight, len(index)) for weight in scores.ravel().tolist()]
+        return list(index), np.array(table).reshape(scores.shape), scale
 
     @property
     def weights(self) -> list[int]:
@@ -46,7 +40,7 @@ class LikelihoodTable(Table):
 
     @cached_property
     def vectors(self) -> np.ndarray:
-        return np.ascontiguousarray(self._scaled[1][self.codes].transpose(0, 2, 1)[..., None])
+        return np.ascontiguousarray(self._scaled[1].take(self.codes, axis=0).transpose(0, 2, 1)[..., None])
 
     @cached_property
     def over_coprime_base(self) -> tuple[list[int], np.ndarray]:

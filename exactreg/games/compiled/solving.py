@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property, partial, reduce
 from typing import TYPE_CHECKING
 
@@ -13,13 +14,14 @@ from exactreg.games.compiled.additive import LossTable
 from exactreg.games.compiled.bounded import SearchStrategy, can_search
 from exactreg.games.compiled.logarithmic import LikelihoodTable
 from exactreg.games.compiled.parametric import FIX_THE_PARAMETER, POLYNOMIAL_TABLES, PolynomialTable
+from exactreg.games.compiled.renamed import through_plain_labels
 from exactreg.games.compiled.strategy import TableStrategy
 from exactreg.games.compiled.table import Table
 from exactreg.games.methods import outcome_of
 from exactreg.games.precision import Outcome, enclosed, with_enough_precision
 from exactreg.games.reductions.designs import factors, without_idle_rounds
 from exactreg.games.reductions.hull import on_hull
-from exactreg.games.reductions.labels import with_plain_labels
+from exactreg.games.reductions.labels import Plain, with_binary_cells, with_plain_labels
 from exactreg.games.reductions.switches import Reductions
 from exactreg.games.regret_game import RegretGame
 from exactreg.games.schedule import Free, Stochastic
@@ -67,6 +69,13 @@ def solve_compiled(game: RegretGame, digits: int | None, method: str | None, red
     )
 
 
+def _scaled(plain: Plain, attempt: Callable[[int | None], Outcome], bits: int | None) -> Outcome:
+    shorter = (outcome := attempt(bits)).shorter
+    return outcome._replace(
+        bounds=plain.scaled(outcome.bounds), shorter=shorter and (lambda t: plain.scaled(shorter(t)))
+    )
+
+
 class _Solver:
     def __init__(self, table: Table, digits: int | None, method: str | None) -> None:
         self._table, self._digits, self._method = table, digits, method
@@ -76,7 +85,8 @@ class _Solver:
         return {**vars(self), "outcome": self.outcome._replace(shorter=None)}
 
     def _solve(self, table: Table, known: Bounds | None = None) -> Outcome:
-        scoring, table = table.loss.scoring, with_plain_labels(table)
+        plain = with_binary_cells(with_plain_labels(table))
+        scoring, table = table.loss.scoring, plain.table
         if not table.horizon or all(table.idle):
             nothing = fmpq(scoring.nothing)
             nothing = table.parameter.identity.constant([nothing]) if isinstance(table, PolynomialTable) else nothing
@@ -86,6 +96,7 @@ class _Solver:
         if isinstance(table, PolynomialTable):
             return outcome_of(table, None, self._method)
         attempt = partial(self._attempt, factors(table))
+        attempt = attempt if plain.factor == 1 else partial(_scaled, plain, attempt)
         # Only with irrational cells, or under log loss with random contexts, can a regret of 0 lack an exact form.
         may_vanish = not table.is_rational or isinstance(table.schedule, Stochastic)
         return with_enough_precision(
@@ -125,9 +136,12 @@ class _Solver:
     def strategy(self) -> Strategy:
         if isinstance(self._table, PolynomialTable):
             raise InvalidInput(f"the best strategies depend on the parameter; {FIX_THE_PARAMETER}")
-        if self.outcome.method == "search" and can_search(self._table):
-            return SearchStrategy(self._table)
-        return TableStrategy(self._table, self.outcome.bits, self._method)
+        return through_plain_labels(self._table, self._strategy_for)
+
+    def _strategy_for(self, table: Table) -> Strategy:
+        if self.outcome.method == "search" and can_search(table):
+            return SearchStrategy(table)
+        return TableStrategy(table, self.outcome.bits, self._method)
 
     def learner(self) -> Learner:
         return self.strategy.learner()

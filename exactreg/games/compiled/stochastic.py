@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -121,7 +120,7 @@ def lattice(table: Table, most_edges: float = math.inf) -> Plan:
     assert isinstance(table.schedule, Stochastic)
     (vectors, shape, _), offers = table.lattice(), _offers(table)
     stationary = shape.stationary and table.schedule.endless
-    shape = replace(shape, stationary=stationary, groups=_symmetric_groups(table, offers))
+    shape = shape._replace(stationary=stationary, groups=_symmetric_groups(table, offers))
     graph = StochasticGraph(vectors, offers.machine, table.horizon, shape, most_edges)
     if isinstance(table, LikelihoodTable):
         return Plan("lattice", graph, vectors, partial(_geometric_mean, table, offers.chances))

@@ -41,7 +41,9 @@ class TableStrategy(Strategy):
         is_plain = table.is_free or not (isinstance(table.schedule, Stochastic) or any(table.idle))
         self.is_exact = bits is None and table.is_rational and (is_plain or not table.loss.scoring.multiplies)
         self.horizon, self.loss, self.labels, self.hypotheses = table.horizon, table.loss, table.labels, table.source
-        self._round = lru_cache(4096)(self._solve_round)
+        # Many edges lead to one state, and a round is followed both to play it and to bound it.
+        self._round, self._read = lru_cache(4096)(self._solve_round), lru_cache(4096)(self._read_state)
+        self._follow = lru_cache(256)(self._follow_labels)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return TableStrategy, (self.table, self._bits, self._method)
@@ -91,7 +93,7 @@ class TableStrategy(Strategy):
         keys = (move_key(vector, table.loss.treats_labels_alike) for vector in table.vectors)
         return {x: first.setdefault(key, x) for x, key in zip(table.source.contexts, keys)}
 
-    def _follow(self, position: Position, context: Context) -> tuple[list[Position], list[list[int]]]:
+    def _follow_labels(self, position: Position, context: Context) -> tuple[list[Position], list[list[int]]]:
         """By label, the next position and the shift of the edge to it."""
         table, (t, phase, place), x = self.table, position, self.table.source.position(context)
         move = table.move_of[table.schedule.column(phase, x)]
@@ -104,7 +106,7 @@ class TableStrategy(Strategy):
         else:
             _, graph, vectors, _ = sums[0]
             start = place or graph.origin()
-            edges = [graph.follow(t, start, vector, phase) for vector, phase in zip(vectors[move], phases)]
+            edges = [graph.follow(t, start, vectors[move, label], phase) for label, phase in enumerate(phases)]
         return [Position(t + 1, phase, edge[0]) for phase, edge in zip(phases, edges)], [edge[1] for edge in edges]
 
     def play(self, position: Position, context: Context) -> Played:
@@ -115,7 +117,7 @@ class TableStrategy(Strategy):
         edges = [(child.place.state, *shift) for child, shift in zip(children, shifts) if child.place]
         return self._round(t, *edges), children
 
-    def _read(self, t: int, state: int) -> Bounds:
+    def _read_state(self, t: int, state: int) -> Bounds:
         assert not isinstance(self._solved, ShtarkovSums)
         _, arithmetic, layers = self._solved
         return arithmetic.read(layers[t][state], self.table.horizon - t)

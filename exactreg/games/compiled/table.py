@@ -60,9 +60,9 @@ class Table(ABC):
         self.is_rational = self.hypotheses.is_rational or not any(map(is_irrational, self.exact_cells[0]))
         self.idle = self._idle_moves()
 
-    def on(self, schedule: Schedule, hypotheses: Hypotheses | None = None) -> Self:
+    def on(self, schedule: Schedule, hypotheses: Hypotheses | None = None, loss: LossFunction | None = None) -> Self:
         source = self.source if hypotheses is None else hypotheses
-        return type(self)(source, self.loss, schedule, self.reductions, self._bits)
+        return type(self)(source, loss or self.loss, schedule, self.reductions, self._bits)
 
     def rounded_for(self, bits: int | None) -> Self:
         if bits is None or bits == self._bits or self.is_rational:

@@ -10,7 +10,6 @@ from flint import fmpq
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.games.checked import CheckedRules, rules_of
-from exactreg.games.compiled.strategy import TableStrategy
 from exactreg.games.explored.strategy import ExploredStrategy
 from exactreg.games.positions.views import Listed, Restarted
 from exactreg.games.precision import enclosed
@@ -39,6 +38,8 @@ class Reading:
         self.scoring, self.bits = rules.loss.scoring, 128 + 2 * (strategy.bits or 64)
         self.digits = strategy.bits and max(1, (strategy.bits - bits_for(0)) * 3 // 10)
         self._solved: dict[tuple[State, int | None], Bounds] = {}
+        is_cut_off = isinstance(horizon, Geometric) and not isinstance(strategy, ExploredStrategy)
+        self.cut_off = strategy.horizon if is_cut_off else None
         self.is_exact = strategy.is_exact
         if self.is_exact is None and value is not None:
             self.is_exact, score = True, self.scoring.of(value).fmpq
@@ -78,9 +79,9 @@ class Reading:
 
     def tail(self, position: Position) -> Bounds | None:
         """A table's values stop at the cut-off of a geometric game. This bounds the rest, after one more round."""
-        if not (isinstance(self.horizon, Geometric) and isinstance(self.strategy, TableStrategy)):
+        if not (self.cut_off and isinstance(self.horizon, Geometric)):
             return None
-        return _tail(self.horizon, self.strategy.table.horizon - position.round - 1, self.rules.loss, self.rules.labels)
+        return _tail(self.horizon, self.cut_off - position.round - 1, self.rules.loss, self.rules.labels)
 
     def enclose(self, score: Score) -> Bounds:
         return self.scoring.enclose(score, self.bits) if type(score) is Value else (as_fmpq(score),) * 2

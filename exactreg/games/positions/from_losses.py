@@ -17,7 +17,6 @@ from exactreg.games.compiled.additive import LossTable
 from exactreg.games.compiled.geometric import regret_to_come
 from exactreg.games.compiled.graphs import lattice
 from exactreg.games.compiled.planned import PlannedStrategy
-from exactreg.games.compiled.strategy import TableStrategy
 from exactreg.games.positions.cursor import Cursor, Reading
 from exactreg.games.positions.views import Restarted
 from exactreg.games.protocol import Geometric, State
@@ -63,17 +62,17 @@ def _gap(loss: Value, least: Value) -> Value:
 
 
 def _compiled(reading: Reading, game: RegretGame, gaps: list[Value], left: int | None) -> Cursor | None:
-    """If the gaps lie on the lattice of the class's losses, that lattice can start from them."""
+    """If the gaps are short fractions, the lattice of the class's losses can start from them."""
     hypotheses, own, horizon = game.hypotheses, reading.strategy, reading.horizon
-    is_cut_off = isinstance(horizon, Geometric) and isinstance(own, TableStrategy)
-    if not (rounds := own.horizon if is_cut_off else left) or game.loss.scoring.multiplies:
+    if not (rounds := reading.cut_off or left) or game.loss.scoring.multiplies:
         return None
     if not (isinstance(game.schedule, Free) and isinstance(hypotheses, FiniteClass) and hypotheses.is_rational):
         return None
     table = LossTable(hypotheses, game.loss, game.schedule.shortened(rounds), ALL)
     beyond = Value(math.ceil(game.loss.spread * rounds))  # a hypothesis that is so far behind cannot overtake
-    scaled = [(gap.minimum(beyond) * table.scale).rational for gap in gaps]
-    if not table.is_narrow or any(gap is None or gap.denominator > 1 or gap >= 2**60 for gap in scaled):
+    near = [gap for gap in ((gap.minimum(beyond) * table.scale).rational for gap in gaps) if gap is not None]
+    parts = math.lcm(*(gap.denominator for gap in near))
+    if len(near) < len(gaps) or max(scaled := [int(gap * parts) for gap in near]) >= 2**60 or not table.refine(parts):
         return None
     is_longer = game.loss.is_quadratic and rounds > game.schedule.horizon  # so that exact values may be too long
     bits = own.bits or (bits_for(DEFAULT_DIGITS) if is_longer else None)

@@ -14,7 +14,7 @@ from exactreg.errors import InvalidInput
 from exactreg.games.cumulative_game import shown_state
 from exactreg.games.positions.cursor import Cursor, Reading
 from exactreg.games.positions.text import text_table
-from exactreg.games.protocol import Geometric
+from exactreg.games.protocol import Geometric, State
 from exactreg.games.ranks import Ranks, is_experts_game, up_to_order
 from exactreg.games.solution import Solution
 
@@ -89,15 +89,17 @@ def summary_of(solution: Solution) -> Summary:
     others = range(2, len(rules.start[2]) + 1) if ranks else range(0)
     splits = [(1, *rest) for size in range(len(others)) for rest in combinations(others, size)]
 
-    def key(cursor: Cursor) -> Hashable:
-        return up_to_order(rules, cursor.state, cursor.left) if ranks else cursor.state
+    def key(state: State, left: int | None) -> Hashable:
+        return up_to_order(rules, state, left) if ranks else state
 
     def contexts(cursor: Cursor) -> dict[Any, Any]:
         if not ranks:
             return {x: x for x in cursor.contexts}
         return {split: ranks.context(shown_state(rules, cursor.state), split) for split in splits}
 
-    walk = Explorer(key(start), "summarising the strategy", by_round=start.left is not None, state_bytes=3000)
+    walk = Explorer(
+        key(start.state, start.left), "summarising the strategy", by_round=start.left is not None, state_bytes=3000
+    )
     waiting, best, played = {0: start}, list[set[Any]](), list[bool]()
     following: dict[Any, dict[int, list[int]]] = defaultdict(dict)  # by move and state
     for number, _ in enumerate(walk.until(float("inf") if start.left is None else start.left)):
@@ -106,9 +108,12 @@ def summary_of(solution: Solution) -> Summary:
         optimal, own = set(cursor.best_moves if cursor.contexts else ()), contexts(cursor)
         best.append({move for move, x in own.items() if x in optimal})
         for move, x in own.items():
-            children = [child for _, child in cursor.children(x).values()] if cursor.left != 1 else []
-            following[move][number] = targets = [walk.number(key(child)) for child in children]
-            waiting |= {target: child for target, child in zip(targets, children) if target > number}
+            following[move][number] = targets = []
+            for label, step in enumerate(rules.outcomes(cursor.state, x) if cursor.left != 1 else ()):
+                if step is not None:
+                    targets.append(target := walk.number(key(step.next_state, cursor.left and cursor.left - 1)))
+                    if target > number and target not in waiting:
+                        waiting[target] = cursor.children(x)[label][1]
     counted, moves = Counter(move for own in best for move in own), {}
     for move, edges in following.items():
         own_walk, reached = Explorer(0, "following a move", by_round=False), []

@@ -1,10 +1,12 @@
 """Designs that are shorter, sorted, or split into independent parts."""
 
+import numpy as np
+
 from exactreg.engine.factoring import independent_parts
 from exactreg.games.compiled.table import Table
 from exactreg.games.schedule import Design
 
-_ROUNDS_FOR_PRODUCTS = 6  # with fewer, the search takes longer than the game
+_ROUNDS_FOR_PRODUCTS = _ROUNDS_FOR_TWINS = 6  # with fewer, the search takes longer than the game
 
 
 def without_idle_rounds(table: Table) -> Table:
@@ -15,6 +17,25 @@ def without_idle_rounds(table: Table) -> Table:
     if table.loss.ignores_order(table.hypotheses):
         sequence.sort()
     return table if tuple(sequence) == table.schedule.sequence else table.on(Design(tuple(sequence)))
+
+
+def later_twins(table: Table) -> dict[int, np.ndarray] | None:
+    """By the last round of a context, for each hypothesis the first that agrees with it on the rest of a design.
+
+    Only the best of such twins can matter, so all may take its loss. Thresholds in order then have few states.
+    """
+    if not isinstance(table.schedule, Design) or (table.horizon < _ROUNDS_FOR_TWINS and not table.reductions.eager):
+        return None
+    last_rounds = {context: t for t, context in enumerate(table.schedule.sequence)}
+    twins, found = np.zeros(table.codes.shape[1], np.int64), {}
+    for context in sorted(last_rounds, key=last_rounds.__getitem__, reverse=True):
+        found[last_rounds[context]] = twins
+        keys = twins * len(table.exact_cells[0]) + table.codes[table.move_of[context]]
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        if len(firsts) == len(twins):
+            break
+        twins = firsts[places].astype(np.int64)
+    return found
 
 
 def factors(table: Table) -> list[Table]:

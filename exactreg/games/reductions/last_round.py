@@ -1,6 +1,5 @@
 """The few contexts that the last round needs. In a short game on many contexts, that round has nearly all the edges."""
 
-from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -51,5 +50,5 @@ def with_short_last_round(table: Table) -> Plan | None:
     counts = list(map(len, offers))
     following = np.repeat([*range(1, table.horizon), 0], counts)[:, None].repeat(2, axis=1)
     machine = Machine(np.cumsum([0, *counts]), np.concatenate(offers), following)
-    graph = LatticeGraph(vectors, machine, table.horizon, replace(shape, stationary=False))
+    graph = LatticeGraph(vectors, machine, table.horizon, shape._replace(stationary=False))
     return Plan("lattice", graph, vectors, arithmetic)

@@ -56,7 +56,8 @@ def rounds_by_move(table: Table, contexts: Iterable[int]) -> Counter[int]:
 def symmetries(table: Table, moves: list[int]) -> Symmetries:
     """The interchangeable hypotheses, and the further renamings that map the moves of a free game onto themselves."""
     edges, alike, switches = len(moves) * table.labels, table.loss.treats_labels_alike, table.reductions
-    histories = math.inf if switches.eager else math.comb(table.horizon + edges, edges)
+    # A count that is cut short is still beyond both thresholds.
+    histories = math.inf if switches.eager else math.comb(table.horizon + edges, min(edges, table.horizon, 20))
     if not (table.is_free and switches.symmetry) or histories < _HISTORIES_FOR_SYMMETRY:
         return None, None
     if table not in _found or _found[table][0] != moves:

@@ -12,7 +12,7 @@ class Reductions:
     Parameters
     ----------
     cap : bool, default True
-        Drop a hypothesis that cannot catch up.
+        Drop a hypothesis that cannot catch up: it is too far behind, or a better one agrees with it from now on.
     symmetry : bool, default True
         Sort interchangeable hypotheses.
     renamings : bool, default True
@@ -34,7 +34,7 @@ class Reductions:
     eager : bool, default False
         Look for those even in a game that is too small to repay the search.
     plain_labels : bool, default True
-        Drop unused labels, and recognise a matrix that is absolute loss.
+        Drop unused labels, and recognise a multiple of absolute loss: a matrix, or a class with just two cells.
 
     Examples
     --------
@@ -54,7 +54,7 @@ class Reductions:
     mean_of_two: bool = True  # under absolute loss with two labels, a round's value is a mean
     prune: bool = True  # moves and designs that a cheaper bound rules out
     eager: bool = False  # look for them even in a game that is too small to repay the search
-    plain_labels: bool = True  # drop unused labels, and read a matrix that is absolute loss as that
+    plain_labels: bool = True  # drop unused labels, and read a multiple of absolute loss as that
 
 
 ALL = Reductions()

@@ -28,6 +28,12 @@ class AbsoluteLoss(LossFunction):
             return 1 - prediction[label]
         return 1 - prediction if label else prediction
 
+    def ratios(self, cell: Cell, labels: int) -> list[tuple[int, int]]:
+        if type(cell) is not Fraction:
+            return super().ratios(cell, labels)
+        part, whole = cell.as_integer_ratio()  # arithmetic on fractions is slow
+        return [(part, whole), (whole - part, whole)]
+
     def expected_score(self, predictions: Predictions, label: int) -> Score:
         if len(predictions) == 1 and type(cell := predictions[0][0]) is Fraction and cell.denominator == 1:
             return int(cell.numerator != label)  # the usual case needs no arithmetic on fractions

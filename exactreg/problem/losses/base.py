@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -60,6 +61,10 @@ class LossFunction(ABC):
     def scores(self, cell: Cell, labels: int) -> list[Score]:
         return [self.score(cell, label) for label in range(labels)]
 
+    def ratios(self, cell: Cell, labels: int) -> list[tuple[int, int]]:
+        """The scores of a rational cell, as numerators and denominators."""
+        return [(part.numerator, part.denominator) for part in self.scores(cell, labels)]
+
     def expected_score(self, predictions: Predictions, label: int) -> Score:
         """The score of the expected loss of a learner that may draw its prediction."""
         if len(predictions) == 1:
@@ -74,7 +79,7 @@ class LossFunction(ABC):
         """By round, a bound on how fast losses[round, expert] change with the cells that have them."""
         return 2.0 * labels * float(self.steepness(labels))
 
-    @property
+    @cached_property
     def spread(self) -> Fraction:
         """The most by which the losses of two predictions differ in a round, if the loss is bounded."""
         return self.most - self.least

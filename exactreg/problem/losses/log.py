@@ -27,6 +27,12 @@ class LogLoss(LossFunction):
     def score(self, cell: Cell, label: int) -> Score:
         return law_of(cell)[label]
 
+    def ratios(self, cell: Cell, labels: int) -> list[tuple[int, int]]:
+        if type(cell) is not Fraction:
+            return super().ratios(cell, labels)
+        part, whole = cell.as_integer_ratio()  # arithmetic on fractions is slow
+        return [(whole - part, whole), (part, whole)]
+
     def expected_score(self, predictions: Predictions, label: int) -> Score:
         given = [law_of(cell)[label] for cell, _ in predictions]
         if not all(given):

@@ -95,13 +95,14 @@ class Loss(LossFunction):
         laws = cells if cells.ndim == 3 else np.stack((1 - cells, cells), axis=2)
         return np.einsum("tia,at->ti", laws, np.array(self.matrix, float)[:, labels])
 
-    @property
-    def is_absolute(self) -> bool:
-        """Whether an action is a guess of the label, and a wrong one costs 1."""
+    @cached_property
+    def stake(self) -> Fraction | None:
+        """What every wrong guess of the label costs, if this is a multiple of absolute loss."""
         labels = range(len(self.matrix[0]))
-        return self.matrix == tuple(tuple(int(action != label) for label in labels) for action in labels)
+        guessing = tuple(tuple(self.most * (action != label) for label in labels) for action in labels)
+        return self.most if self.most > 0 and self.matrix == guessing else None
 
-    @property
+    @cached_property
     def spread(self) -> Fraction:
         return max(max(column) - min(column) for column in zip(*self.matrix))
 
