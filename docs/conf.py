@@ -50,16 +50,31 @@ TOPICS = {
 }
 FOR_SOLVERS = {"Loss", "Kernel", "Process"}  # users build these and pass them on, and call none of their methods
 RESULTS_MODULE = "results"
-RESULTS = """
-    adversaries.changing:ChangingThresholds claims.asymptotics:Asymptotics claims.asymptotics:Term claims.cases:Case
-    claims.constants:Constant claims.recurrences:Conjecture claims.verification:Verification
-    evaluation.potentials:PotentialCheck families.results:Redundancy families.results:Regrets
-    families.results:Witnessed games.positions.deviation:Deviation games.positions.position:Position
-    games.positions.summary:Summary hypothesis_tests:BestGuess hypothesis_tests:BestTest
-    problem.files.matrices:Matrix problem.noise.gaps:Distance problem.noise.gaps:Gap
-    simulation.forecast_files:ForecastTable simulation.noisy_simulation:Simulation simulation.run:Run
-    tables.table:Table
-""".split()
+RESULTS = [
+    "adversaries.changing:ChangingThresholds",
+    "claims.asymptotics:Asymptotics",
+    "claims.asymptotics:Term",
+    "claims.cases:Case",
+    "claims.constants:Constant",
+    "claims.recurrences:Conjecture",
+    "claims.verification:Verification",
+    "evaluation.potentials:PotentialCheck",
+    "families.results:Redundancy",
+    "families.results:Regrets",
+    "families.results:Witnessed",
+    "games.positions.deviation:Deviation",
+    "games.positions.position:Position",
+    "games.positions.summary:Summary",
+    "hypothesis_tests:BestGuess",
+    "hypothesis_tests:BestTest",
+    "problem.files.matrices:Matrix",
+    "problem.noise.gaps:Distance",
+    "problem.noise.gaps:Gap",
+    "simulation.forecast_files:ForecastTable",
+    "simulation.noisy_simulation:Simulation",
+    "simulation.run:Run",
+    "tables.table:Table",
+]
 
 
 def reference_page(title: str, module: str, introduction: str, members: dict[str, object]) -> str:

@@ -65,11 +65,7 @@ class Weighting(NamedTuple):
         return Weighting(loss, None if eta is None else read_rate(eta), prior=prior, **others)
 
     def tuned(self, size: int, horizon: int) -> Weighting:
-        """Up to the loss's exp-concavity, the mean has regret at most ln(size) / rate, so no lower rate is taken."""
-        if self.rate is not None:
-            return self
-        rate, least = tuned_rate(size, horizon, self.loss), self.loss.exp_concavity
-        return self._replace(rate=Value(least) if self.form == "averaged" and least and rate < least else rate)
+        return self if self.rate is not None else self._replace(rate=tuned_rate(size, horizon, self.loss))
 
 
 class WeightsByRound:

@@ -112,10 +112,10 @@ def ewa(
     hypotheses : FiniteClass or SequentialClass
         The hypotheses, or experts.
     eta : number, str or callable, optional
-        The rate. For K hypotheses the default is sqrt(8 ln(K) / horizon), divided by the range of the loss. Under
-        square loss it is never below 1/2, and under log and Brier loss it is 1 and 1/4: these rates keep the regret
-        of order ln(K) at every horizon. A rate that depends on the round is a formula in t, such as
-        "sqrt(8*log(2)/t)", or a function of t. Rounds count from 1, and round t applies its rate to all earlier losses.
+        The rate. For K hypotheses the default is sqrt(8 ln(K) / horizon), divided by the range of the loss, as in
+        Theorem 3.4; under log and Brier loss it is 1 and 1/4, as in Theorem 3.5, whose rate for square loss is 1/2.
+        A rate that depends on the round is a formula in t, such as "sqrt(8*log(2)/t)", or a function of t. Rounds
+        count from 1, and round t applies its rate to all earlier losses.
     loss : str or Loss
         Such as "absolute", "square" or "log".
     horizon : int, optional
@@ -162,8 +162,7 @@ def randomized_ewa(
         The hypotheses, or experts.
     eta : number, str or callable, optional
         The rate, as for `ewa`. A drawn hypothesis gains nothing from the curvature of the loss, so the default is
-        sqrt(8 ln(K) / horizon), divided by the range of the loss, under square and Brier loss too. Under log loss it
-        is 1.
+        sqrt(8 ln(K) / horizon), divided by the range of the loss, under Brier loss too. Under log loss it is 1.
     loss : str or Loss
         Such as "absolute", "square" or "log".
     horizon : int, optional

@@ -135,7 +135,7 @@ def test_hidden_margins_lie_between_their_extremes():
 
 def test_learners_refuse_what_they_were_not_made_for():
     learner = xr.minimax_risk(CONSTANTS, 1, noise.massart("1/4")).learner()
-    with pytest.raises(xr.InvalidInput, match="made for 1 rounds"):
+    with pytest.raises(xr.InvalidInput, match="made for 1 round"):
         learner.after(0, 1).predict(0)
     with pytest.raises(xr.InvalidInput, match="having_predicted"):
         xr.mistake_tail(CONSTANTS, 2, noise.massart("1/4"), 0).learner().after(0, 1)

@@ -334,7 +334,7 @@ def solve_random(
 
 
 def _has_fair_labels(hypotheses: FiniteClass, loss: LossFunction, reductions: Reductions) -> bool:
-    is_absolute = loss is ABSOLUTE or (isinstance(loss, Loss) and loss.is_absolute)
+    is_absolute = loss is ABSOLUTE or (isinstance(loss, Loss) and loss.stake == 1)
     return reductions.mean_of_two and is_absolute and hypotheses.labels == 2
 
 

@@ -10,6 +10,7 @@ from exactreg.games.hidden.noisy.moves import Order
 from exactreg.numbers.reading import as_fraction
 from exactreg.problem.cells import ZERO, Cell, cell_of, vertex
 from exactreg.problem.learner import Learner, read_label
+from exactreg.problem.wording import counted
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,7 +30,7 @@ class MinimaxRiskLearner(Learner):
         """The label of each of the solution's truths, and the move."""
         game = self.solution.game
         if not self.rounds_left:
-            raise InvalidInput(f"this learner was made for {game.horizon} rounds; solve a longer game")
+            raise InvalidInput(f"this learner was made for {counted(game.horizon, 'round')}; solve a longer game")
         x = game.hypotheses.position(context)
         return [game.labels_at[x][truth] for truth in self.order], game.translated(x, self.order)
 
