@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from operator import add
 
 from flint import fmpq
@@ -55,7 +56,13 @@ class CumulativeGame(Rules):
         if self._rounds.multiplies:
             return tuple(map(_log_loss, state[1]))
         scale = self._rounds.scale
-        return state[1] if scale == 1 else tuple(whole_if_it_is(Fraction(total, scale)) for total in state[1])
+        return state[1] if scale == 1 else tuple([_in_units(total, scale) for total in state[1]])
+
+
+@lru_cache(4096)
+def _in_units(total: int, scale: int) -> Score:
+    """Few numbers come up, and a Fraction is slow to make."""
+    return whole_if_it_is(Fraction(total, scale))
 
 
 def _log_loss(likelihood: Score) -> Score:
@@ -74,4 +81,4 @@ def shown_state(game: Rules, state: State) -> State:
     if losses.multiplies:
         unit = Fraction(1) / relative[losses.leader(relative)]
         return tuple(_log_loss(plain(part * unit)) for part in relative)
-    return relative if losses.scale == 1 else tuple(whole_if_it_is(losses.gap(relative, part)) for part in relative)
+    return relative if losses.scale == 1 else tuple([_in_units(part, losses.scale) for part in relative])

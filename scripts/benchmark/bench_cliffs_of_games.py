@@ -38,7 +38,7 @@ def near_misses():
         ("a learner with an unused label, T = 300", lambda: regret(unused, 300, **absolute).learner().predict(1), 0.3),
         ("a smoothed 30 x 10 binary class, T = 12", partial(regret, smooth, 12, **absolute), 0.5),
         ("thresholds(300) in order", partial(design, classes.thresholds(300), list(range(300)), **absolute), 1),
-        ("summary, experts(5), T = 20", lambda: regret(classes.experts(5), 20, **absolute).summary(), 3),
+        ("summary, experts(5), T = 20", lambda: regret(classes.experts(5), 20, **absolute).summary(), 2),
         ("a position with half a loss, 100 rounds left", partial(four.at, losses=[0, "1/2", 1, 3], rounds_left=100), 1),
         (
             "bandit mistakes, 1000 x 20",

@@ -181,6 +181,26 @@ def test_wide_states_have_room_before_the_kernel_writes(monkeypatch):
         assert set(graph.coordinates(400, 0, graph.size(400))[:, 0, 0]) == set(range(401))
 
 
+@pytest.mark.parametrize("loss", ["absolute", "square", xr.Loss([[0, 2], [1, 0]])])
+@pytest.mark.parametrize("H", [xr.classes.experts(3), xr.classes.random_real(3, 3, steps=4)])
+def test_a_summary_counts_what_the_positions_show(H, loss):
+    """Each state is met by every history that leads to it, and counted once."""
+    solution, optimal = xr.minimax_regret(H, 3, loss=loss), {}
+    summary = solution.summary()
+    shown = [x for x in H.contexts if not summary.by_ranks or len({row[x] for row in H.rows}) > 1]
+    for t in range(3):
+        for history in product(product(shown, (0, 1)), repeat=t):
+            at = solution.at(history=history)
+            if summary.by_ranks:
+                state = tuple(sorted(min(gap, 3 - t) for gap in at.state))
+                optimal[t, state] = {at.ranks(x) for x in at.best_moves}
+            else:
+                optimal[t, at.state] = set(at.best_moves)
+    assert summary.states == len(optimal)
+    for move, counts in summary.moves.items():
+        assert counts.optimal == sum(move in best for best in optimal.values())
+
+
 def test_a_refusal_says_whose_reach_it_gives():
     with xr.limits(memory="300MB"):
         with pytest.raises(xr.TooLarge, match=r"would fit a sweep, and branch and bound"):

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from flint import fmpq
+
 from exactreg.display import html_table
-from exactreg.engine.explore import Explorer
+from exactreg.engine.explore import Explorer, induct
 from exactreg.errors import InvalidInput
 from exactreg.games.cumulative_game import shown_state
 from exactreg.games.positions.cursor import Cursor, Reading
 from exactreg.games.positions.text import text_table
 from exactreg.games.protocol import Geometric, State
 from exactreg.games.ranks import Ranks, is_experts_game, up_to_order
+from exactreg.games.regret_game import RegretGame
 from exactreg.games.solution import Solution
+from exactreg.numbers.reading import as_fmpq
+from exactreg.problem.losses import LossFunction
+from exactreg.problem.losses.scoring import Score
+
+_Edges = dict[Any, list[tuple[Score, int | None]]]  # by move and label: the payoff, and the next state unless it ends
 
 
 class Counts(NamedTuple):
@@ -78,6 +87,16 @@ class Summary:
         return html_table(*self.table())
 
 
+def _best_moves(loss: LossFunction, edges: _Edges, later: list[tuple[fmpq, set[Any]]]) -> tuple[fmpq, set[Any]]:
+    """With the state's value."""
+    values = {
+        move: loss.round_value([as_fmpq(score) + (0 if to is None else later[to][0]) for score, to in labels])
+        for move, labels in edges.items()
+    }
+    most = max(values.values(), default=fmpq())
+    return most, {move for move, value in values.items() if value == most}
+
+
 def summary_of(solution: Solution) -> Summary:
     reading = Reading.of(solution)
     rules, start = reading.rules, reading.start()
@@ -97,29 +116,38 @@ def summary_of(solution: Solution) -> Summary:
             return {x: x for x in cursor.contexts}
         return {split: ranks.context(shown_state(rules, cursor.state), split) for split in splits}
 
+    # Every edge is listed here anyway, and adding up exact losses along them is quicker than asking the strategy.
+    adds_up = reading.is_exact and start.left and isinstance(rules, RegretGame) and not reading.scoring.multiplies
     walk = Explorer(
-        key(start.state, start.left), "summarising the strategy", by_round=start.left is not None, state_bytes=3000
+        key(start.state, start.left), "summarising the strategy", by_round=start.left is not None, state_bytes=5000
     )
-    waiting, best, played = {0: start}, list[set[Any]](), list[bool]()
-    following: dict[Any, dict[int, list[int]]] = defaultdict(dict)  # by move and state
+    waiting, best, played, rounds = {0: start}, list[set[Any]](), list[bool](), list[_Edges]()
     for number, _ in enumerate(walk.until(float("inf") if start.left is None else start.left)):
-        cursor = waiting.pop(number)
-        played.append(bool(cursor.contexts))
-        optimal, own = set(cursor.best_moves if cursor.contexts else ()), contexts(cursor)
-        best.append({move for move, x in own.items() if x in optimal})
+        cursor, edges = waiting.pop(number), _Edges()
+        own, left = contexts(cursor), cursor.left and cursor.left - 1
         for move, x in own.items():
-            following[move][number] = targets = []
-            for label, step in enumerate(rules.outcomes(cursor.state, x) if cursor.left != 1 else ()):
+            edges[move] = labels = []
+            for label, step in enumerate(rules.outcomes(cursor.state, x)):
                 if step is not None:
-                    targets.append(target := walk.number(key(step.next_state, cursor.left and cursor.left - 1)))
-                    if target > number and target not in waiting:
-                        waiting[target] = cursor.children(x)[label][1]
+                    target = None if left == 0 else walk.number(key(step.next_state, left))
+                    labels.append((rules.score(step), target))
+                    if target and target > number and target not in waiting:
+                        unplayed = adds_up and Cursor(reading, step.next_state, left, None, None)
+                        waiting[target] = unplayed or cursor.children(x)[label][1]
+        played.append(bool(cursor.contexts))
+        rounds.append(edges)
+        if not adds_up:
+            optimal = set(cursor.best_moves if cursor.contexts else ())
+            best.append({move for move, x in own.items() if x in optimal})
+    if adds_up:
+        best = [own for _, own in induct(rounds, partial(_best_moves, rules.loss), "summarising the strategy")]
     counted, moves = Counter(move for own in best for move in own), {}
-    for move, edges in following.items():
+    for move in dict.fromkeys(move for edges in rounds for move in edges):
         own_walk, reached = Explorer(0, "following a move", by_round=False), []
         for _, state in own_walk.until(float("inf")):
             reached += [state] * played[state]
-            for target in edges.get(state, ()):
-                own_walk.number(target)
+            for _, target in rounds[state].get(move, ()):
+                if target is not None:
+                    own_walk.number(target)
         moves[move] = Counts(counted[move], len(reached), sum(move in best[state] for state in reached))
     return Summary(sum(played), dict(sorted(moves.items(), key=lambda item: -item[1].optimal)), bool(ranks))
