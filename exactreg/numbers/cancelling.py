@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import reduce
 from itertools import chain, product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
@@ -24,6 +24,10 @@ Sum = dict[Powers, fmpq]
 
 _ONE, _NO_POWERS = fmpq(1), Powers()
 _MOST_PRODUCTS, _TRIED_PRIMES, _SIGN_BITS = 1000, 200, 128
+
+
+class _Log(NamedTuple):
+    of: Hashable  # an integer above 1
 
 
 class _GiveUp(Exception):
@@ -60,11 +64,29 @@ def _operation(value: Value, sums: list[Sum]) -> Sum:
             raise _GiveUp
         sign = -_ONE if number < 0 and exponent.p % 2 else _ONE
         return dict([_term(sign, ((base, own * exponent) for base, own in chain(powers, _factors(number))))])
-    if name == "log" and len(sums[0]) == 1:
-        ((powers, number),) = sums[0].items()
-        if all(isinstance(base, int) for base, _ in powers):
-            return _sum((frozenset([(("log", base), _ONE)]), own) for base, own in chain(powers, _factors(number)))
-    return _unexpanded(value, name, sums)
+    if name == "Pow" and (logarithm := _logarithm(sums[0])) is not None:
+        return _exponential(_product(logarithm, sums[1]))
+    if name == "log" and (logarithm := _logarithm(sums[0])) is not None:
+        return logarithm
+    return _exponential(sums[0]) if name == "exp" else _unexpanded(value, name, sums)
+
+
+def _logarithm(argument: Sum) -> Sum | None:
+    """Of a product of powers of integers."""
+    if len(argument) != 1:
+        return None
+    ((powers, number),) = argument.items()
+    if number < 0 or not all(isinstance(base, int) for base, _ in powers):
+        return None
+    return _sum((frozenset([(_Log(base), _ONE)]), own) for base, own in chain(powers, _factors(number)))
+
+
+def _exponential(exponent: Sum) -> Sum:
+    def base_of(powers: Powers) -> Hashable:
+        base, power = next(iter(powers)) if len(powers) == 1 else (None, None)
+        return base.of if isinstance(base, _Log) and power == 1 else ("exp", powers)
+
+    return dict([_term(_ONE, ((base_of(powers), number) for powers, number in exponent.items()))])
 
 
 def _unexpanded(value: Value, name: str, sums: list[Sum]) -> Sum:

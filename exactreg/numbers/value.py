@@ -31,7 +31,7 @@ from exactreg.numbers.result import Result
 Ends = tuple[fmpq, fmpq]
 
 _WHOLE_OR_FRACTION = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")  # which may be longer than a decimal may
-_LONGEST_SUM = 32
+_MOST_PARTS = 32
 _QUICK_BITS = 128  # of the first look at a value, which settles most questions
 _SPARE_BITS = 2**14  # how far the precision rises beyond what the numbers' own size explains
 
@@ -776,9 +776,8 @@ class Value:
         for factor, rest in ((self, other), (other, self)):
             if factor.fmpq is not None and factor.fmpq in (0, 1):
                 return rest if factor.fmpq else factor
-        return _node(
-            "Mul", *(part for v in (self, other) for part in (v._arguments if v._operation == "Mul" else (v,)))
-        )
+        factors = (part for v in (self, other) for part in (v._arguments if v._operation == "Mul" else (v,)))
+        return _shallow(_node("Mul", *factors))
 
     def _power(self, exponent: Value) -> Value:
         power = exponent.fmpq
@@ -809,7 +808,7 @@ class Value:
                 return Value(root**power.p)
         return _node("Pow", self, exponent)
 
-    __add__ = __radd__ = _binary(lambda self, other: _sum_of_two(self, other))
+    __add__ = __radd__ = _binary(lambda self, other: _shallow(Value.sum((self, other))))
     __sub__ = _binary(lambda self, other: Value(0) if self is other and not self.is_infinite else self + -other)
     __rsub__ = _binary(lambda self, other: other - self)
     __mul__ = __rmul__ = _binary(_times)
@@ -994,18 +993,15 @@ def _node(operation: Any, *arguments: Any) -> Value:
     return value
 
 
-def _sum_of_two(first: Value, second: Value) -> Value:
-    """A long sum is kept as a shallow tree of short ones, so that adding a term does not copy all the others."""
-    total = Value.sum((first, second))
-    if total._operation != "Add" or len(total._arguments) <= _LONGEST_SUM:
-        return total
+def _shallow(value: Value) -> Value:
+    """A long sum or product is kept as a shallow tree of short ones, so that a new part does not copy the others."""
+    if (name := value._operation) not in ("Add", "Mul") or len(value._arguments) <= _MOST_PARTS:
+        return value
     by_size: dict[int, list[Value]] = {}
-    for term in total._arguments:  # the one rational term stays on top, where the next is added to it
-        by_size.setdefault(term._leaves.bit_length() // 3 if term.fmpq is None else -1, []).append(term)
+    for part in value._arguments:  # a sum's one rational term stays on top, where the next is added to it
+        by_size.setdefault(part._leaves.bit_length() // 3 if part.fmpq is None else -1, []).append(part)
     *others, most = sorted(by_size.values(), key=len)
-    return (
-        _node("Add", _node("Add", *most), *chain(*others)) if others else _node("Add", _node("Add", *most[1:]), most[0])
-    )
+    return _node(name, _node(name, *most), *chain(*others)) if others else _node(name, _node(name, *most[1:]), most[0])
 
 
 def _long_power(base: Value, exponent: Value) -> arb:

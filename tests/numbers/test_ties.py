@@ -20,6 +20,9 @@ TIES = [
     ("log(sqrt(12))", "log(2) + log(3)/2"),
     ("log(6)/(log(1/2) + log(1/3))", "-log(36)/(2*log(6))*log(6)/log(6)"),
     ("(log(1/3) - 1)**3*sqrt(pi)", "sqrt(4*pi)*(-1 - log(3))**3/2"),
+    ("exp(2*log(10) + 1)", "100*exp(1/2)**2"),
+    ("2**(log(15)/log(2))", "15"),
+    ("4**sqrt(2)", "exp(sqrt(8)*log(2))"),
     ("log(1/2)**3", "-log(2)**3"),
 ]
 
@@ -40,7 +43,14 @@ def test_the_usual_ties_load_no_sympy():
 def test_what_cancels_is_zero():
     draw = random.Random(0)
     steps = [
-        *(lambda a, b: a + b, lambda a, b: a - b, lambda a, b: a * b, lambda a, b: a / b),
+        *(
+            lambda a, b: a + b,
+            lambda a, b: a - b,
+            lambda a, b: a * b,
+            lambda a, b: a / b,
+            lambda a, b: Value(6) ** a.minimum(9),
+            lambda a, _: a.minimum(9).exp(),
+        ),
         *(lambda a, _: a.log(), lambda a, _: a.sqrt(), lambda a, _: a**2, lambda a, _: a**-3, lambda a, _: -a),
     ]
 
