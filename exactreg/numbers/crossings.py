@@ -17,8 +17,8 @@ class _Ratio:
     """Of two polynomials, in lowest terms: a constant times powers of short polynomials."""
 
     def __init__(self, p: fmpq_poly, q: fmpq_poly) -> None:
-        common = p.gcd(q)
-        (top, above), (bottom, below) = ((part // common).factor_squarefree() for part in (p, q))
+        self.common = p.gcd(q)
+        (top, above), (bottom, below) = ((part // self.common).factor_squarefree() for part in (p, q))
         self._constant, self._powers = top / bottom, [*above, *((base, -n) for base, n in below)]
         self.bases = math.prod((base for base, _ in self._powers), start=fmpq_poly(1))
 
@@ -41,7 +41,7 @@ def crossings(p: fmpq_poly, q: fmpq_poly, left: Root, right: Root, suspects: Ite
     if rest.degree() < LONG or not p or not q or not 0 < 4 * (ratio := _Ratio(p, q)).bases.degree() < rest.degree():
         return roots_between(rest, left, right)
     # Between the roots of these the ratio is strictly monotone, so it is 1 at most once.
-    turns, common = monic_factors(ratio.bases * ratio.slope()), p.gcd(q)
+    turns, common = monic_factors(ratio.bases * ratio.slope()), ratio.common
     short, rest = common // common.gcd(common.derivative()), rest // common
     if any(turn.degree() > 1 and rest.gcd(turn) != 1 for turn in turns):  # no interval around it would be free of roots
         return roots_between(p - q, left, right)

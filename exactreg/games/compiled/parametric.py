@@ -4,7 +4,8 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, reduce
-from itertools import combinations
+from itertools import chain, combinations
+from operator import sub
 
 import numpy as np
 from flint import fmpq, fmpq_poly
@@ -79,12 +80,15 @@ class PolynomialLikelihoods(PolynomialTable):
         return reduce(Piecewise.__add__, values)
 
     def best_likelihood(self, exponents: list[tuple[int, ...]]) -> Piecewise:
-        """No likelihood is negative, so their roots cross where they do, and are of lower degree."""
+        """Likelihoods are not negative, so they keep their order when a common factor is dropped or a root taken."""
+        constant = self.parameter.identity.constant
         if not exponents:
-            return self.parameter.identity.constant([])
-        root = math.gcd(*(n for row in exponents for n in row)) or 1
-        roots = [self.parameter.identity.constant(self._score([n // root for n in row])) for row in exponents]
-        return _highest(roots, self._differences) ** root
+            return constant([])
+        common = list(map(min, zip(*exponents)))
+        own = [list(map(sub, row, common)) for row in exponents]
+        root = math.gcd(*chain(*own)) or 1
+        best = _highest([constant(self._score([n // root for n in row])) for row in own], self._differences) ** root
+        return math.prod((constant(p) ** n for p, n in zip(self.coordinates[1], common) if n), start=best)
 
     @cached_property
     def _differences(self) -> list[fmpq_poly]:
