@@ -107,9 +107,10 @@ def _averaged(equation: Equation, width: int, step: int, horizon: int) -> arb_ma
 def _steadiest(equation: Equation, horizons: list[int], longest: int) -> list[Estimate]:
     """Each coefficient from the fit in which it moves least, as a term is added and as held-out values come in."""
     best: list[Estimate] = []
+    row_at = cache(lambda horizon: equation(horizon).entries())
     prefixes = [horizons[: bisect_right(horizons, share * longest)] for share in _SHARES]
     for span in _SPANS if 0 < len(prefixes[0]) < len(horizons) else ():
-        fits = zip(*(_fits(equation, own[bisect_left(own, span * own[-1]) :]) for own in prefixes))
+        fits = zip(*(_fits(row_at, own[bisect_left(own, span * own[-1]) :]) for own in prefixes))
         for shorter, longer in pairwise(fits):
             for place in range(len(shorter[0])):
                 value = longer[-1][place]
@@ -122,11 +123,11 @@ def _steadiest(equation: Equation, horizons: list[int], longest: int) -> list[Es
     return best
 
 
-def _fits(equation: Equation, horizons: list[int]) -> Iterator[list[arb]]:
+def _fits(row_at: Callable[[int], list[arb]], horizons: list[int]) -> Iterator[list[arb]]:
     """The coefficients of the first 1, 2, ... powers, with which their sum meets the values at as many horizons."""
     for count in range(1, min(_MOST_TERMS, len(horizons)) + 1):
         checkpoint("extrapolating")
-        rows = [equation(horizons[-1 - i * (len(horizons) - 1) // max(1, count - 1)]).entries() for i in range(count)]
+        rows = [row_at(horizons[-1 - i * (len(horizons) - 1) // max(1, count - 1)]) for i in range(count)]
         try:
             solved = arb_mat([row[:count] for row in rows]).solve(arb_mat([row[-1:] for row in rows]))
         except ZeroDivisionError:  # log T vanishes at 1, and close nodes can be beyond the precision

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from flint import fmpq, fmpz_mat, fmpz_poly, nmod_mat
+from flint import fmpq, fmpz_mat, fmpz_poly, nmod, nmod_mat
 
 from exactreg.claims.sequences import read_sequence
 from exactreg.errors import InvalidInput, brief
@@ -135,18 +135,17 @@ def _expression(polynomial: fmpz_poly, symbol: Any) -> Any:
 def _simplest(numbers: Sequence[fmpq], horizons: range, used: int, most_order: int) -> list[fmpz_poly] | None:
     """Polynomials p with sum of p[i](T) a(T + i*step) = 0: found from the first `used` values, and true of all."""
     shapes = [(order, degree) for order in range(1, min(most_order, 30) + 1) for degree in range(min(used, 30))]
+    is_reducible = all(number.q % _PRIME for number in numbers)
+    residues = [fmpq(int(nmod(number, _PRIME))) for number in numbers] if is_reducible else numbers
     for order, degree in sorted(shapes, key=lambda shape: ((shape[0] + 1) * (shape[1] + 1), shape)):
         if (order + 1) * (degree + 1) > min(used - order, _MOST_UNKNOWNS):
             continue
         checkpoint("looking for a recurrence")
-        rows = []
-        for start in range(used - order):
-            window = numbers[start : start + order + 1]
-            scale = math.lcm(*(int(number.q) for number in window))
-            rows.append(
-                [(number * scale).p * horizons[start] ** power for number in window for power in range(degree + 1)]
-            )
-        if nmod_mat(rows, _PRIME).rank() == len(rows[0]):  # full rank modulo a prime is full rank
+        # Full rank modulo a prime is full rank, and the last few equations mostly show it.
+        unknowns, fitted = (order + 1) * (degree + 1), range(used - order)
+        if nmod_mat(_equations(residues, horizons, fitted[-unknowns - 2 :], order, degree), _PRIME).rank() == unknowns:
+            continue
+        if nmod_mat(rows := _equations(numbers, horizons, fitted, order, degree), _PRIME).rank() == unknowns:
             continue
         basis, count = fmpz_mat(rows).nullspace()
         for vector in basis.transpose().tolist()[:count]:
@@ -157,6 +156,16 @@ def _simplest(numbers: Sequence[fmpq], horizons: range, used: int, most_order: i
                 content = math.gcd(*map(int, vector)) * (1 if found[-1].leading_coefficient() > 0 else -1)
                 return [p // content for p in found]
     return None
+
+
+def _equations(numbers: Sequence[fmpq], horizons: range, starts: range, order: int, degree: int) -> list[list[int]]:
+    """In integers, for the coefficients of a recurrence: one for the values from each start on."""
+    rows = []
+    for start in starts:
+        window = numbers[start : start + order + 1]
+        scale, powers = math.lcm(*(int(n.q) for n in window)), [horizons[start] ** k for k in range(degree + 1)]
+        rows.append([whole * power for whole in (int((n * scale).p) for n in window) for power in powers])
+    return rows
 
 
 def _determines_values(coefficients: list[fmpz_poly], horizons: range) -> bool:
