@@ -15,8 +15,8 @@ from exactreg.engine.interpreter import MODULES, Interpreter, NeedsMachineCode, 
 from exactreg.errors import TooLarge
 from exactreg.resources import budget, compile_time
 
-# The interpreter takes about two million steps in a second.
-_STEPS_BEFORE_LOADING = 500_000  # for all kernels together: about half the time that numba takes to start
+# The interpreter takes about four million steps in a second.
+_STEPS_BEFORE_LOADING = 250_000  # for all kernels together: nearly half the time that numba takes to start
 _STEPS_PER_BYTE = 200  # for a kernel that is not on disk: a small part of the time that compiling it takes
 
 _COMPILING = "exactreg is compiling code for this machine. That takes some seconds, and later runs will not need it."

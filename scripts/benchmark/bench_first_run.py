@@ -15,6 +15,13 @@ import exactreg as xr
 EXAMPLE = str(Path(__file__).parents[2] / "examples" / "forecasters.csv")
 CLAIM = "verify", "regret >= sqrt(ldim*T)/2", "--where", "T >= ldim", "--horizons", "1..6", "--loss", "absolute"
 TABLE = "table", "--classes", "experts:2..4", "--horizons", "2..12", "--loss", "absolute", "--column", "regret"
+SMALL_COMMANDS = (
+    "geometric experts:3 --stop 1/5 --loss absolute",
+    "hedge 3 -T 8",
+    "dimensions thresholds:7",
+    "verify vc<=ldim<=log2(size) --classes all_binary:3 --no-cache",
+    "guess regret --classes experts:2 --horizons 1..20 --loss absolute",
+)
 IN_PYTHON = f"""
 import exactreg as xr
 solution = xr.minimax_regret(xr.read_class({EXAMPLE!r}), 3, loss="log")
@@ -41,6 +48,8 @@ def commands(folder):
         small = partial(run_here, "regret", EXAMPLE, "--horizon", "8", "--loss", loss)
         within(f"a small command, {loss} loss, warm", small, 0.6, patience=3)
     within("the README's example of regret, warm", examples["regret"], 0.6, patience=3)
+    for line in SMALL_COMMANDS:
+        within(f"`{line}`, warm", partial(run_here, *line.split()), 0.6, patience=2)
     claim = partial(run_here, *CLAIM, "--classes", "all_binary:4", "--no-cache", status=1)
     within("a claim on all_binary(4), T <= 6, warm", claim, 2, patience=5)
 
