@@ -76,7 +76,13 @@ def _integer(text: Any) -> int:
     if type(text) is int:
         return text
     _require(isinstance(text, str) and re.fullmatch("-?[0-9]+", text), "an integer is needed")
-    return int(Decimal(text))
+    return -_natural(text[1:]) if text[0] == "-" else _natural(text)
+
+
+def _natural(digits: str) -> int:
+    """By halves, since int refuses long text, and takes quadratic time."""
+    half = len(digits) // 2
+    return int(digits) if half < 300 else _natural(digits[:-half]) * 10**half + _natural(digits[-half:])
 
 
 def _lists(record: Any, name: str) -> list[list[Any]]:

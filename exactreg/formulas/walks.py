@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import ast
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import Any, Self
 
 from exactreg.errors import InvalidInput, Undecided, Undefined, unknown
 from exactreg.formulas.functions import FUNCTIONS, whole
-from exactreg.formulas.syntax import ARITHMETIC, RELATION_OF, RELATIONS, called
+from exactreg.formulas.syntax import ARITHMETIC, RELATION_OF, RELATIONS, called, free_names
 from exactreg.numbers.precision import MAX_EXACT_BITS, OutOfRange
 from exactreg.numbers.value import PI, Value
 from exactreg.resources import checkpoint
 
 MAX_TERMS = 10**6
+_KEPT_TERMS = 10**5
 CONSTANTS = {"pi": PI, "e": Value(1).exp(), "E": Value(1).exp()}
 _FAST_GROWING = ("exp", "gamma", "factorial", "binomial", "sauer")
 # What a name stands for: a number, a sympy expression, or a function of those.
@@ -109,7 +111,25 @@ class NumericWalk(Walk):
         return _manageable(result) if name in _FAST_GROWING else result
 
     def add_up(self, term: ast.expr, index: str, first: Any, last: Any) -> Value:
-        return Value.sum(self.terms(term, index, first, last))
+        """A sum is often asked for at one horizon after another, so it goes on from where it last ended."""
+        others = self._rationals(set(free_names(term)) - {index})
+        if others is None or first.fmpq is None or last.fmpq is None:
+            return Value.sum(self.terms(term, index, first, last))
+        setting, reached, total = getattr(term, "latest_sum", (None, None, None))
+        if setting == (first.fmpq, others) and reached <= last.fmpq < first.fmpq + _KEPT_TERMS:
+            total += Value.sum(self.terms(term, index, Value(reached + 1), last))
+        else:
+            total = Value.sum(self.terms(term, index, first, last))
+        if 0 <= last.fmpq - first.fmpq < _KEPT_TERMS:
+            term.latest_sum = (first.fmpq, others), last.fmpq, total  # type: ignore[attr-defined]
+        return total
+
+    def _rationals(self, names: set[str]) -> dict[str, Any] | None:
+        """What the names stand for, if each is a plain rational or keeps its meaning as a constant."""
+        meanings = ChainMap(self.indices, self.scope)  # type: ignore[arg-type]
+        given = {name: meanings[name] for name in names if name in meanings}
+        numbers = {name: Value(one).fmpq if isinstance(one, int | Value) else None for name, one in given.items()}
+        return None if any(number is None for number in numbers.values()) else numbers
 
     def visit_BinOp(self, node: ast.BinOp) -> Value:
         return arithmetic(node.op, self.visit(node.left), self.visit(node.right))

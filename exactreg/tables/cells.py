@@ -25,6 +25,7 @@ TOO_LARGE, UNDEFINED, UNDECIDED = "too large", "n/a", "undecided"
 # Beyond this, marking the cells that the time did not reach, and laying them out, would itself take long.
 LONG_TABLE = 10**4
 SHOWN_DIGITS = 6
+_MOST_SPELLED = 8  # parts of a sum or product that are compared with those of other cells
 _LONGEST_FRACTION = 9  # characters
 _LONGEST_INTEGER = 12
 
@@ -144,7 +145,7 @@ def compute_block(
 
 def _spelling(value: object, depth: int = 8) -> Hashable:
     """The same only for values that were made by the same steps from the same fractions."""
-    if not isinstance(value, Value) or not value.is_exact or not depth:
+    if not isinstance(value, Value) or not value.is_exact or not depth or len(value.parts[1]) > _MOST_SPELLED:
         return "at", id(value)
     operation, parts = value.parts
     return value.fmpq if operation == "rational" else (operation, *(_spelling(part, depth - 1) for part in parts))

@@ -30,6 +30,7 @@ SECTIONS = (
     "cliffs_of_learners",
     "monograph",
     "cliffs_of_games",
+    "cliffs_of_results",
 )
 
 if __name__ == "__main__":
