@@ -89,6 +89,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show must not cost the result
         sys.stdout.reconfigure(errors="backslashreplace")
+    # As numpy loads, its idle threads would spin for a tenth of a second. This is a power of two, in cycles.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         cli(windows_expand_args=False)  # a * in a formula is no pattern of file names
