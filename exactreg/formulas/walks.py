@@ -115,7 +115,7 @@ class NumericWalk(Walk):
         others = self._rationals(set(free_names(term)) - {index})
         if others is None or first.fmpq is None or last.fmpq is None:
             return Value.sum(self.terms(term, index, first, last))
-        setting, reached, total = getattr(term, "latest_sum", (None, None, None))
+        setting, reached, total = getattr(term, "latest_sum", (None, 0, Value(0)))
         if setting == (first.fmpq, others) and reached <= last.fmpq < first.fmpq + _KEPT_TERMS:
             total += Value.sum(self.terms(term, index, Value(reached + 1), last))
         else:

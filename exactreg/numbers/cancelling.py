@@ -92,7 +92,7 @@ def _exponential(exponent: Sum) -> Sum:
 def _unexpanded(value: Value, name: str, sums: list[Sum]) -> Sum:
     if 0 in (ball := value.ball(_SIGN_BITS)) or not ball.is_finite():
         raise _GiveUp
-    base = name, *(frozenset(part.items()) for part in sums)  # for the absolute value
+    base: Hashable = (name, tuple(frozenset(part.items()) for part in sums))  # for the absolute value
     return {frozenset([(base, _ONE)]): _ONE if ball > 0 else -_ONE}
 
 
