@@ -27,7 +27,7 @@ from exactreg.games.schedule import Design, Free
 from exactreg.games.solution import Solution
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.losses import LossFunction
+from exactreg.problem.losses import ABSOLUTE, LossFunction
 from exactreg.problem.losses.scoring import Bounds, Score
 
 _MOST_DESIGN_STATES = 200_000  # that are solved to rule out the other designs
@@ -85,7 +85,8 @@ def class_problem(game: RegretGame) -> tuple[Json, list[list[int]]]:
 
 def _regret_proof(game: RegretGame, solution: Solution) -> tuple[Json, Bounds, Json]:
     problem, groups = class_problem(game)
-    if solution.method == "search" and problem["design"] is None:
+    is_binary = game.loss == ABSOLUTE and isinstance(game.hypotheses, FiniteClass) and game.hypotheses.is_binary
+    if solution.method == "search" and problem["design"] is None and is_binary:  # the checker can count only these
         found = prove_searched(ClassGame(problem, []), solution)
         return problem, (found.low, found.high), {"groups": [], **found.to_json()}
     rules = ClassGame(problem, groups)
