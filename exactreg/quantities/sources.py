@@ -12,7 +12,7 @@ from exactreg.numbers.reading import read_count
 from exactreg.problem.classes.entries import CATALOGUE, classes_named, is_entry
 from exactreg.problem.files.class_files import read_class
 from exactreg.problem.files.matrices import read_matrix
-from exactreg.problem.files.options import split_options
+from exactreg.problem.files.options import Layout, option, split_options
 from exactreg.problem.files.storage import about_file, format_of, read_json
 from exactreg.problem.losses import LOSSES, LossFunction, is_loss_name, read_loss
 from exactreg.problem.losses.matrix import Loss
@@ -50,8 +50,8 @@ def loss_from(text: str) -> LossFunction:
     try:
         rows = read_matrix(path, **options).rows
     except InvalidInput as error:
-        hint = f"; for a loss, an option follows the file, as in --loss {path},header=no,names=yes"
-        raise InvalidInput(str(error) + hint * (" --" in str(error))) from None
+        hint = f"; for a loss, an option follows the file, as in {option('loss', f'{path},header=no,names=yes')}"
+        raise InvalidInput(str(error) + hint * any(option(name) in str(error) for name in Layout._fields)) from None
     with about_file(path):
         return Loss(rows)
 
