@@ -21,7 +21,7 @@ from exactreg.quantities.instance import Instance, Side
 from exactreg.quantities.quantity import EVERY_RENAMING, Misuse, Point, Quantity, Renaming
 from exactreg.quantities.register import REGISTER, rates_in
 
-Invariance = bool | Renaming | Collection[Renaming]
+Invariance = bool | Renaming | Collection[Renaming] | None
 
 _MORE_DIGITS = (60, 300)
 
@@ -171,7 +171,7 @@ def has_functions(sides: Iterable[Side], point: Point) -> bool:
 
 
 def _seen_despite(invariant: Invariance) -> frozenset[Renaming]:
-    if isinstance(invariant, bool):
+    if invariant is None or isinstance(invariant, bool):
         return frozenset(() if invariant else EVERY_RENAMING)
     names = list(invariant) if isinstance(invariant, list | tuple | set | frozenset) else [invariant]
     if not all(name in EVERY_RENAMING for name in names):
@@ -184,10 +184,11 @@ class Claim:
     comparisons: tuple[Comparison, ...]
     condition: Any  # a Formula, a function of the class and the horizon, or None
     functions_see: frozenset[Renaming]  # the renamings of a class that may change a function of the user's
+    asks_functions: bool  # nobody has said which do, so a sample of the renamings is to show that
 
     @staticmethod
     def read(
-        claim: Any, where: Any, unknown: str | None = None, exact: bool = False, invariant: Invariance = False
+        claim: Any, where: Any, unknown: str | None = None, exact: bool = False, invariant: Invariance = None
     ) -> Claim:
         """From text, or from a tuple (side, relation, side, ...) whose sides are formulas, numbers or functions."""
         if isinstance(claim, str):
@@ -209,7 +210,7 @@ class Claim:
             if unknown in getattr(condition, "names", ()):
                 raise InvalidInput(f"the condition cannot depend on the unknown {unknown}")
         links = tuple(replace(one, unknown=unknown, exact=exact) for one in comparisons)
-        return Claim(links, condition, _seen_despite(invariant))
+        return Claim(links, condition, _seen_despite(invariant), invariant is None)
 
     @property
     def unknown(self) -> str | None:
@@ -228,8 +229,12 @@ class Claim:
         return sorted({name for side in self.sides() if isinstance(side, Formula) for name in rates_in(side)})
 
     def applies(self, instance: Instance) -> bool:
+        if self.condition is None:
+            return True
         if not isinstance(self.condition, Formula):
-            return self.condition is None or bool(self.condition(instance.hypotheses, instance.horizon))
+            is_met = bool(self.condition(instance.hypotheses, instance.horizon))
+            instance.workspace.own_results[id(self.condition), instance.horizon] = is_met
+            return is_met
         if instance.parameter and instance.symbolic(self.condition).free_symbols:
             raise Misuse(
                 f"a condition cannot depend on {instance.parameter.symbol}: narrow its interval, or give it values"

@@ -49,6 +49,7 @@ class Tally:
     failed: int = 0
     failures: list[Case] = field(default_factory=list)
     outside: int = 0  # of the condition
+    sampled: int = 0  # classes of which a function of the user's saw only a sample of the renamings
     counterexample: Case | None = None
     closest: Case | None = None  # by the difference of the sides, for claims that have no ratio
     extremes: dict[tuple[int, int], Extreme] = field(default_factory=dict)  # by comparison and direction
@@ -99,7 +100,7 @@ class Tally:
         self, workspace: Workspace, forms: Forms, shared: dict[Any, Verdict]
     ) -> Iterator[tuple[Outcome, Instance]]:
         """At each point, the gravest outcome among the forms of a class."""
-        others, outcomes = forms.others(workspace), list(self._outcomes(workspace, shared))
+        others, outcomes = forms.others(workspace, self._note_sample), list(self._outcomes(workspace, shared))
         inside = [place for place, (own, _) in enumerate(outcomes) if own is not None or not forms.share_the_condition]
         for other in others if inside else ():
             if isinstance(other, Exception):
@@ -109,6 +110,9 @@ class Tally:
             for place in inside:
                 outcomes[place] = max(outcomes[place], found[place], key=_gravity)
         yield from outcomes
+
+    def _note_sample(self) -> None:
+        self.sampled += 1
 
     def _judge(self, instance: Instance, shared: dict[Any, Verdict]) -> Outcome:
         problem, failure = None, None
@@ -159,7 +163,7 @@ class Tally:
 
     def absorb(self, other: Tally) -> None:
         self.checked, self.outside = self.checked + other.checked, self.outside + other.outside
-        self.failed += other.failed
+        self.failed, self.sampled = self.failed + other.failed, self.sampled + other.sampled
         self.failures += other.failures
         self.closest = min(filter(None, (self.closest, other.closest)), key=_gap, default=None)
         examples = filter(None, (self.counterexample, other.counterexample))

@@ -20,6 +20,7 @@ from exactreg.studies.runner import run
 from exactreg.studies.study import Study
 
 MAX_FAILURES = 10**5  # each holds its class
+_SAMPLED = "; no renaming that was tried changed your function, and invariant=False would try them all"
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,6 +40,7 @@ class Verification:
     failures: tuple[Case, ...]  # one for each instance on which it fails; of a very long sweep, only a part
     failed: int  # how many such instances there are
     unknown: str | None
+    sampled: int  # classes of all_binary on whose sample of renamings the user's functions did not change
     _question: tuple[Claim, Study] | None = field(default=None, compare=False)  # if there is a counterexample
 
     @property
@@ -112,7 +114,11 @@ class Verification:
             return f"false{f' for every {self.unknown}' * bool(self.unknown)} ({self.checked} instances checked)"
         if self.holds:
             needs = self.unknown and " and ".join(end.condition(self.unknown) for end in self.constants)
-            return f"holds on all {self.checked} instances" + (f" if {needs}" if needs else "")
+            return (
+                f"holds on all {self.checked} instances"
+                + (f" if {needs}" if needs else "")
+                + _SAMPLED * bool(self.sampled)
+            )
         if self.rates:
             return f"not checkable: {self.rates[0]} is only a rate, which no finite instance proves or refutes"
         open_ones = [f"{count} {kind.replace('_', ' ')}" for kind, count in self.unsettled.items() if count]
@@ -143,7 +149,7 @@ def verify(
     exact: bool = False,
     parameters: Mapping[str, Any] | None = None,
     quantities: Mapping[str, OwnQuantity] | None = None,
-    invariant: Invariance = False,
+    invariant: Invariance = None,
     design: Any = None,
     process: Any = None,
     kernel: Any = None,
@@ -178,9 +184,10 @@ def verify(
         The values of each further name in the formulas. Every combination is tried.
     quantities : mapping, optional
         Names, for use in formulas, of your own functions of the class and the horizon.
-    invariant : bool or list of {"rows", "contexts", "labels"}, default False
+    invariant : bool or list of {"rows", "contexts", "labels"}, optional
         The renamings of a class that change none of your own functions; True for all three kinds. A class of
-        `all_binary` stands for all its renamings, so the claim is tried on those of every other kind.
+        `all_binary` stands for all its renamings, so the claim is tried on those of every other kind. By default
+        your functions are called on a sample of the renamings, and on all of them if that changes a value.
     design : sequence, mapping, str or callable, optional
         The contexts, for the quantities that fix them in advance.
     process : Process, str or callable, optional
@@ -265,6 +272,7 @@ def _conclude(tally: Tally, study: Study) -> Verification:
         () if rates else tuple(tally.failures),
         0 if rates else tally.failed,
         claim.unknown,
+        tally.sampled,
         _question=(claim, replace(study, classes=None)) if counterexample else None,
     )
 

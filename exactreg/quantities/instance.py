@@ -7,7 +7,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, SupportsFloat
 
 from exactreg import bounds
 from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined, brief
@@ -43,6 +43,7 @@ class Workspace:
         self.known: dict[Any, Any] = {}
         self.functions: dict[Any, Piecewise] = {}  # of the class's parameter, by the symbol that stands for each
         self.excluded: list[Root] = []  # the values of that parameter which are looked at on their own
+        self.own_results: dict[tuple[int, int | None], SupportsFloat] = {}  # by the user's function and horizon
 
     @cached_property
     def coincidences(self) -> list[Coincidence]:
@@ -136,13 +137,15 @@ class Instance(Mapping[str, Any]):
         """A Value, or a sympy expression in the class's parameter and in `workspace.functions`."""
         if not isinstance(side, Formula):
             result = side(self.hypotheses, self.horizon)
-            number = getattr(result, "value", result)
+            number: Any = getattr(result, "value", result)
             try:
-                return number if self.parameter and getattr(number, "free_symbols", None) else Value(number)
+                number = number if self.parameter and getattr(number, "free_symbols", None) else Value(number)
             except InvalidInput:
                 raise Misuse(
                     f"the function {getattr(side, '__name__', '')} gave {brief(result)}, not a number"
                 ) from None
+            self.workspace.own_results[id(side), self.horizon] = number
+            return number
         if not self.parameter:
             return side.evaluate(self)
         expression = self.symbolic(side)

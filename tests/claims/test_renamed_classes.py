@@ -21,7 +21,7 @@ def test_a_function_sees_the_renamings_of_four_contexts():
     def marked(H, T):
         return int(H.rows == ((1, 0, 1, 1), (0, 1, 1, 0)))
 
-    assert xr.verify((marked, "==", 0), classes="all_binary:4", where="size == 2").holds is False
+    assert xr.verify((marked, "==", 0), classes="all_binary:4", where="size == 2", invariant=False).holds is False
     assert xr.verify((last_cell, "<=", 1), classes="all_binary:4", where="size == 2").holds is True
 
 
@@ -30,11 +30,30 @@ def test_too_many_renamings_are_not_settled_and_the_summary_says_what_to_do():
     result = xr.verify((last_cell, "<=", 1), classes=cube)
     assert result.holds is None and "invariant=True" in result.summary()
     assert xr.verify((last_cell, "<=", 1), classes=cube, invariant=True).holds is True
-    assert xr.verify("size < 16", classes="all_binary:4", where=lambda H, T: len(H) == 1, cache=False).holds is None
+    assert xr.verify("size < 16", classes="all_binary:4", where=lambda H, T: len(H) == 1, invariant=False).holds is None
+
+
+def test_a_function_that_no_renaming_changes_is_called_on_a_sample():
+    calls = []
+    with xr.limits(jobs=1):
+        result = xr.verify((lambda H, T: calls.append(H) or len(H), ">=", "2^vc"), classes="all_binary:4")
+    assert (result.holds, result.checked, result.sampled, len(calls)) == (True, 401, 401, 5 * 401)
+    assert "invariant=False" in result.summary()
 
 
 @pytest.mark.parametrize(
-    ("invariant", "count"), [(False, 64), ("rows", 15), (["rows", "contexts", "labels"], 5), (True, 5)]
+    "look", [last_cell, lambda H, T: int(H.codes.sum()), lambda H, T: int(H.codes[:, 0].std() > 0)]
+)
+def test_a_function_that_a_renaming_changes_is_found_out(look):
+    tables = set()
+    with xr.limits(jobs=1):
+        mine = {"mine": lambda H, T: tables.add(H.rows) or look(H, T)}
+        xr.verify("mine >= 0", classes="all_binary:4", where="size == 2", quantities=mine)
+    assert len(tables) > 100
+
+
+@pytest.mark.parametrize(
+    ("invariant", "count"), [(None, 64), (False, 64), ("rows", 15), (["rows", "contexts", "labels"], 5), (True, 5)]
 )
 def test_only_the_kinds_that_are_not_declared_are_tried(invariant, count):
     tables = set()
@@ -43,7 +62,7 @@ def test_only_the_kinds_that_are_not_declared_are_tried(invariant, count):
     assert len(tables) == count
 
 
-@pytest.mark.parametrize("invariant", ["columns", ["rows", 3], None, 1])
+@pytest.mark.parametrize("invariant", ["columns", ["rows", 3], 1])
 def test_a_wrong_declaration(invariant):
     with pytest.raises(xr.InvalidInput, match="invariant is True, False or some of rows"):
         xr.verify("vc >= 0", classes="cube:1", invariant=invariant)

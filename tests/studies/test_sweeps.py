@@ -84,9 +84,7 @@ def test_a_users_function_is_never_cached():
             xr.table(classes=experts, horizons=1, loss="absolute", columns="regret").rows[0].cells[0].value
             == constant / 2
         )
-        assert xr.verify((lambda H, T, c=constant: c, ">", "0"), classes="all_binary:4", invariant=True).holds is bool(
-            constant
-        )
+        assert xr.verify((lambda H, T, c=constant: c, ">", "0"), classes="all_binary:4").holds is bool(constant)
 
 
 def entries(folder):

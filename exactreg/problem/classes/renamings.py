@@ -1,6 +1,7 @@
 """The classes for which one member of `all_binary` stands."""
 
-from collections.abc import Collection
+import random
+from collections.abc import Collection, Iterator
 from itertools import permutations
 from math import factorial
 
@@ -43,8 +44,20 @@ def renamings(hypotheses: FiniteClass, seen: Collection[str], limit: int) -> lis
         tables = list(distinct.values())
     if len(tables) > limit:
         raise too_many
-    title = f"{hypotheses.title}, renamed"
-    return [FiniteClass.from_codes(hypotheses.palette, np.array(table), title=title) for table in tables[1:]]
+    return [_renamed(hypotheses, np.array(table)) for table in tables[1:]]
+
+
+def sample_of_renamings(hypotheses: FiniteClass, count: int) -> Iterator[FiniteClass]:
+    """Random ones, which are the same for equal classes. They come in pairs whose labels and orders are opposite."""
+    codes, generator = hypotheses.codes, random.Random(hypotheses.codes.tobytes())
+    for _ in range(count // 2):
+        rows, columns = (generator.sample(range(size), size) for size in codes.shape)
+        table = codes[np.ix_(rows, columns)] ^ np.array([generator.getrandbits(1) for _ in columns], codes.dtype)
+        yield from (_renamed(hypotheses, table), _renamed(hypotheses, 1 - table[::-1, ::-1]))
+
+
+def _renamed(hypotheses: FiniteClass, codes: np.ndarray) -> FiniteClass:
+    return FiniteClass.from_codes(hypotheses.palette, codes, title=f"{hypotheses.title}, renamed")
 
 
 def _as_seen(table: Table, seen: Collection[str]) -> Table:
