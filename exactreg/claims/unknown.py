@@ -102,9 +102,23 @@ class Solver:
                 raise Impossible
             return domain
         if sign < 0:
-            raise Misuse(f"the values of {self.unknown} that this comparison allows need not form one interval")
+            raise self._no_interval()
         ends = (Limit((side * discriminant.sqrt() - b) / (2 * a), side, limit.is_strict) for side in (-1, 1))
         return [*domain, *ends]
+
+    def _no_interval(self) -> Misuse:
+        return Misuse(f"the values of {self.unknown} that this comparison allows need not form one interval")
+
+    def _undo_whole_power(self, exponent: Value, limit: Limit) -> list[Limit]:
+        """For a base of either sign."""
+        root = abs(limit.value) ** (1 / exponent)
+        if exponent % 2:
+            return [limit.mapped(root if limit.value >= 0 else -root)]
+        if limit.direction > 0:
+            return [*_require(_ZERO, [limit]), limit.mapped(root), limit.mapped(-root, -1)]
+        if not limit.admits(_ZERO):
+            raise self._no_interval()
+        return []
 
     def _undo(self, node: ast.expr, inner: ast.expr, limits: list[Limit]) -> list[Limit] | None:
         """The limits on the one operand that holds the unknown."""
@@ -112,8 +126,12 @@ class Solver:
             case ast.UnaryOp(op=op):
                 return _divided(limits, Value(-1 if isinstance(op, ast.USub) else 1))
             case ast.BinOp(left=left, op=op, right=right):
-                is_first = inner is left
-                return _undo_arithmetic(op, self.known(right if is_first else left), is_first, limits)
+                other = self.known(right if (is_first := inner is left) else left)
+                is_whole_power = isinstance(op, ast.Pow) and is_first and other > 0 and other % 1 == 0
+                # In c^2 the unknown is taken not to be negative, which says nothing of the base of (c - 2)^2.
+                if is_whole_power and (other % 2 or set(self._terms(left) or ()) != {1}):
+                    return [own for limit in limits for own in self._undo_whole_power(other, limit)]
+                return _undo_arithmetic(op, other, is_first, limits)
             case ast.Call(args=args) if (name := called(node)) in ("min", "max"):
                 side = 1 if name == "min" else -1  # a limit on this side is met if any operand meets it
                 others = [self.known(part) for part in args if part is not inner]
