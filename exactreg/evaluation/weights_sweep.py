@@ -1,37 +1,35 @@
 """The worst case of exponential weights under the losses that add up.
 
-The state is the vector of gaps to the leader. Its weights are computed once, and the horizon is swept in fixed point.
+The state is the vector of gaps to the leader. The horizon is swept in fixed point.
 """
 
 from __future__ import annotations
 
-import math
+from collections import deque
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from exactreg.engine.graphs.lattice import LatticeGraph, Shape
 from exactreg.engine.graphs.layers import Block, Layers
-from exactreg.engine.graphs.symmetry import interchangeable
-from exactreg.engine.path_kernels import LOW_BITS, LOW_MASK, longest_step
+from exactreg.engine.path_kernels import LOW_BITS, longest_step
 from exactreg.engine.sweep import Arithmetic, sweep
 from exactreg.evaluation.against_learner import WorstCase
-from exactreg.games.schedule import Free
+from exactreg.evaluation.weighted_moves import BITS, Moves, rate_ball
+from exactreg.games.schedule import Design, Free, any_context
 from exactreg.learners.weights import ExponentialWeights
-from exactreg.numbers.precision import DEFAULT_DIGITS, working_precision
+from exactreg.numbers.precision import DEFAULT_DIGITS
 from exactreg.numbers.value import Value
-from exactreg.problem.cumulative_losses import scaled_scores
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.losses import LOG, LossFunction
+from exactreg.problem.losses import LossFunction
 from exactreg.problem.losses.grid import GridLoss
+from exactreg.problem.rates import RateByRound
 from exactreg.resources import checkpoint, reserve
 
-_BITS, _WEIGHT_BITS = 80, 110
 _EXACT_ROUNDS = 40  # up to here, rational weights are worth an exact answer
 _BLOCK = 1 << 18
-_MOST_IN_A_SUM, _MOST_IN_A_GAME = 1 << 16, 1 << 24  # units that the low word can take, and the high one
 
 
 def applies(learner: Any, hypotheses: Any, horizon: int, loss: LossFunction, digits: int | None) -> bool:
@@ -42,164 +40,123 @@ def applies(learner: Any, hypotheses: Any, horizon: int, loss: LossFunction, dig
         return False
     if not (loss.is_linear or loss.is_quadratic) or form == "majority" or (prior and not all(prior)):
         return False
-    if own_loss != loss or any(learner.relative) or not isinstance(rate, Value) or (digits or 0) > 20:
+    if own_loss != loss or any(learner.relative) or rate is None or (digits or 0) > 20:
         return False
-    wants_exact = rate.exp().fmpq is not None and digits is None and horizon <= _EXACT_ROUNDS
-    is_known = rate.ball(2 * _WEIGHT_BITS).rel_accuracy_bits() > _WEIGHT_BITS + 32
-    return min(horizon, len(hypotheses)) > 1 and is_known and not wants_exact and learner.hypotheses == hypotheses
+    if digits is None and horizon <= _EXACT_ROUNDS:  # the weights of the first round are the prior, at any rate
+        rates = (rate(learner.round + t) for t in range(1, horizon)) if isinstance(rate, RateByRound) else [rate]
+        if all(own.exp().fmpq is not None for own in rates):
+            return False
+    return min(horizon, len(hypotheses)) > 1 and learner.hypotheses == hypotheses
 
 
-def worst_case(learner: ExponentialWeights, horizon: int, digits: int | None) -> WorstCase | None:
-    """None if two words are too few."""
-    if (moves := _Moves.of(learner, horizon)) is None:
+def worst_case(
+    learner: ExponentialWeights,
+    horizon: int,
+    digits: int | None,
+    design: tuple[int, ...] | None = None,
+    factor: Fraction = Fraction(1),
+) -> WorstCase | None:
+    """None if two words are too few, or the rate is too rough."""
+    schedule: Free | Design = any_context(learner.hypotheses, horizon) if design is None else Design(design)
+    if (moves := Moves.of(learner, schedule, factor)) is None:
         return None
-    count = len(moves.features)
-    machine = Free(horizon, ()).machine(dict(enumerate(range(count))), labels=1)
-    shape = Shape(stationary=True, normalise=True, groups=moves.groups)
-    graph = LatticeGraph(np.ascontiguousarray(moves.features[:, None, :, :1]), machine, horizon, shape)
-    sizes = [graph.size(t) for t in range(horizon + 1)]
-    need = graph.nbytes + 16 * count * sizes[-2] + 32 * sizes[-1] + sum(sizes[:-1]) * (1 + (count > 256))
-    reserve(need, f"the worst case over {horizon} rounds", "choose a shorter horizon")
-    block = graph.block(horizon - 1, 0, sizes[-2])
-    children, shifts = (part[: count * sizes[-2]].reshape(-1, count) for part in block[1:])
-    arithmetic, choices = _LongestPath(children, moves.gains(graph, shifts)), []
-    for layer in islice(sweep(graph, arithmetic, horizon), 1, None):
-        choices.append(arithmetic.chosen[: len(layer)].copy())
-    best = arithmetic.read(layer[0], horizon)[0]
-    middle, error = (Fraction(number, moves.unit << _BITS) for number in (best, moves.error * horizon))
-    if error * 10 ** ((digits or DEFAULT_DIGITS) + 2) > abs(middle):
+    shape = Shape(stationary=design is None, normalise=True, groups=moves.groups)
+    graph = LatticeGraph(np.ascontiguousarray(moves.features[:, None, :, :1]), moves.machine(), horizon, shape)
+    if (rates := _rates(learner, horizon)) is None:
         return None
-    state, path = 0, []
-    for chosen in reversed(choices):
-        path.append(chosen[state])
-        state = children[state, path[-1]]
-    return WorstCase(Value.between(middle - error, middle + error), moves.rounds(path), "sweep")
+    paths = _Paths(graph, moves, rates)
+    arithmetic = _LongestPath(threads=paths.gains is not None)  # the precision of flint is shared among threads
+    best = arithmetic.read(deque(sweep(paths, arithmetic, horizon), 1)[0][0], horizon)[0]
+    gained, error = (Fraction(number, moves.unit << BITS) for number in (best, moves.error * horizon))
+    if error * 10 ** ((digits or DEFAULT_DIGITS) + 2) > abs(middle := gained + moves.constant):
+        return None
+    return WorstCase(Value.between(middle - error, middle + error), moves.rounds(paths.longest()), "sweep")
 
 
-class _Moves:
-    """The distinct rounds, by all that the learner's loss depends on, with interchangeable hypotheses side by side.
-
-    features[move, hypothesis] starts with its loss and its prior mass. If the learner pays the square of a mean, and
-    not the mean of the losses, the distances of its probabilities from the label follow.
-    """
-
-    def __init__(self, learner: ExponentialWeights, features: np.ndarray, cell_scale: int, horizon: int) -> None:
-        self._weighting, self._scale, self._cell_scale = learner.weighting, learner.cumulative.scale, cell_scale
-        contexts, labels = learner.hypotheses.contexts, learner.cumulative.labels
-        firsts = list({move.tobytes(): place for place, move in reversed(list(enumerate(features)))}.values())[::-1]
-        groups = interchangeable(features[firsts, None], any_label_order=False)
-        self.features = features[firsts][:, [h for group in groups for h in group]]
-        self._group_of = np.repeat(np.arange(len(groups)), list(map(len, groups)))
-        self.groups = [np.flatnonzero(self._group_of == group).tolist() for group in range(len(groups))]
-        self._round_of = {move.tobytes(): (contexts[i // labels], i % labels) for i, move in zip(firsts, self.features)}
-        self._is_curved, spread = features.shape[2] > 2, int(self.features[..., 0].sum(axis=1, dtype=object).max())
-        self._in_words = not self._is_curved and spread < _MOST_IN_A_SUM and spread * horizon < _MOST_IN_A_GAME
-        # A gain counts in 2^-_BITS / unit. Each share of the weight is off by less than 2 in the last place.
-        self.unit = self._scale if self._in_words else 1
-        self.error = 10 * features.shape[1] + 2 if self._is_curved else 2 * spread * self.unit // self._scale + 3
-
-    @staticmethod
-    def of(learner: ExponentialWeights, horizon: int) -> _Moves | None:
-        hypotheses, (loss, _, form, prior, *_) = learner.hypotheses, learner.weighting
-        assert isinstance(hypotheses, FiniteClass)
-        size, labels, codes = len(hypotheses), learner.cumulative.labels, hypotheses.codes.T
-        common = math.lcm(*(mass.denominator for mass in prior or ()))
-        masses = [int(mass * common) for mass in prior] if prior else [1] * size
-        (scores, scale), (laws, cell_scale) = (
-            scaled_scores(each, hypotheses.palette, n) for each, n in ((loss, labels), (LOG, hypotheses.labels))
-        )
-        largest = int(scores.max()) - int(scores.min())
-        if (
-            max(largest, scale) * (horizon + 2) >= 2**60
-            or largest * horizon >= _MOST_IN_A_GAME * scale
-            or scores.dtype == object
-        ):
+def _rates(learner: ExponentialWeights, horizon: int) -> list[arb] | None:
+    """That of each round or, if it is constant, the only one."""
+    rate, balls = learner.weighting.rate, list[arb]()
+    for t in range(horizon if isinstance(rate, RateByRound) else 1):
+        checkpoint("computing the rates", t, horizon)
+        if (ball := rate_ball(rate(learner.round + t) if isinstance(rate, RateByRound) else Value(rate))) is None:
             return None
-        if sum(masses) >= _MOST_IN_A_GAME or len(codes) * labels >= 1 << 16:
-            return None
-        reserve(8 * codes.size * labels * (labels + 2) * 3, "the table of losses")
-        losses = scores[codes].transpose(0, 2, 1).reshape(-1, size)
-        parts = [losses - losses.min(axis=1, keepdims=True), np.broadcast_to(masses, losses.shape)]
-        if loss.is_quadratic and form == "averaged":
-            parts[0] = losses
-            rolled = np.stack([np.roll(laws.astype(np.int64), -y, axis=1) for y in range(labels)])[:, codes]
-            rolled[..., 0] = cell_scale - rolled[..., 0]
-            parts += list(rolled.transpose(3, 1, 0, 2).reshape(labels, -1, size))
-        return _Moves(learner, np.stack(parts, axis=2), cell_scale, horizon)
+        balls.append(ball)
+    return balls
 
-    def _weights(self, gaps: np.ndarray, known: dict[int, int]) -> np.ndarray:
-        """Each is off by less than 2, where the leader has 2^_WEIGHT_BITS."""
-        distinct, places = np.unique(gaps, return_inverse=True)
-        rate = Value(self._weighting.rate).ball(2 * _WEIGHT_BITS)
-        with working_precision(2 * _WEIGHT_BITS):
-            for gap in set(distinct.tolist()) - known.keys():
-                ball = (-rate * gap / self._scale).exp() * (1 << _WEIGHT_BITS)
-                assert ball.rad() < 1
-                known[gap] = 0 if ball < 1 else int(ball.mid().fmpq().floor())
-        return np.array([known[gap] for gap in distinct.tolist()], object)[places.reshape(gaps.shape)]
 
-    def gains(self, graph: LatticeGraph, shifts: np.ndarray) -> np.ndarray:
-        """Each edge's regret, in two words."""
-        gains, known = np.empty((*shifts.shape, 2), np.int64), dict[int, int]()
-        masses = self.features[0, :, 1].astype(object)
-        for start in range(0, len(shifts), step := max(1, _BLOCK // self.features[..., 0].size)):
-            checkpoint("computing the weights", start, len(shifts))
-            part = slice(start, min(len(shifts), start + step))
-            weights = self._weights(graph.coordinates(graph.horizon, part.start, part.stop)[..., 0], known)
-            weights = weights * masses if self._weighting.prior else weights
-            shares = (weights << _BITS) // weights.sum(axis=1, keepdims=True)
-            if self._in_words:
-                high, low = _means_in_words(shares, self.features[..., 0].T)
-                gains[part, :, 0], gains[part, :, 1] = high - (shifts[part] << (_BITS - LOW_BITS)), low
-            else:
-                gain = self._paid(shares) - (shifts[part].astype(object) << _BITS) // self._scale
-                gains[part, :, 0], gains[part, :, 1] = gain >> LOW_BITS, gain & LOW_MASK
+class _Edges(Block):
+    """Its targets are [state, move], and its shifts the gains."""
+
+    chosen: np.ndarray  # takes the best move of each state
+
+
+class _Paths(Layers):
+    """The lattice with a gain on each edge. The gains are computed once if they are the same in every round."""
+
+    def __init__(self, graph: LatticeGraph, moves: Moves, rates: list[arb]) -> None:
+        self._graph, self._moves, self._rates = graph, moves, rates
+        self.horizon, self.labels, self.most_moves, self.stationary = graph.horizon, 1, moves.count, graph.stationary
+        sizes, is_steady = [graph.size(t) for t in range(self.horizon + 1)], graph.stationary and len(rates) == 1
+        need = graph.nbytes + 16 * moves.count * sizes[-2] * is_steady + 32 * max(sizes)
+        need += sum(sizes[:-1]) * (1 + (moves.count > 256))
+        reserve(need, f"the worst case over {self.horizon} rounds", "choose a shorter horizon")
+        self._chosen = [np.empty(size, np.uint8 if moves.count <= 256 else np.uint16) for size in sizes[:-1]]
+        self.gains = self._gains(self.horizon - 1, 0, sizes[-2]) if is_steady else None
+
+    def size(self, t: int) -> int:
+        return self._graph.size(t)
+
+    def coordinates(self, t: int, start: int, stop: int) -> np.ndarray:
+        return self._graph.coordinates(t, start, stop)
+
+    def _edges(self, t: int, start: int, stop: int) -> Block:
+        offsets, targets, shifts = self._graph.block(t, start, stop)
+        own, count = slice(offsets[0], offsets[-1]), self._moves.count
+        return Block(offsets, targets[own].reshape(-1, count), shifts[own].reshape(-1, count))
+
+    def _gains(self, t: int, start: int, stop: int) -> np.ndarray:
+        moves, rate = self._moves, self._rates[t if len(self._rates) > 1 else 0]
+        shifts, gains = self._edges(t, start, stop).shifts, np.empty((stop - start, moves.count, 2), np.int64)
+        for first in range(0, len(gains), step := max(1, _BLOCK // (moves.count * moves.features.shape[1]))):
+            if first:
+                checkpoint("computing the weights", first, len(gains))
+            gaps = self.coordinates(t, start + first, min(stop, start + first + step))[..., 0]
+            gains[first : first + step] = moves.gains(t, rate, gaps, shifts[first : first + step])
         return gains
 
-    def _paid(self, shares: np.ndarray) -> np.ndarray:
-        if not self._is_curved:
-            return _means(shares, self.features[..., 0].T) // self._scale
-        squares: Any = sum(_means(shares, distances) ** 2 for distances in self.features[..., 2:].T)
-        return squares // (self._cell_scale**2 << _BITS + (self._weighting.loss.name == "square"))
+    def block(self, t: int, start: int, stop: int) -> _Edges:
+        gains = self._gains(t, start, stop) if self.gains is None else self.gains[start:stop]
+        block = _Edges(*self._edges(t, start, stop)[:2], gains)
+        block.chosen = self._chosen[t][start:stop]
+        return block
 
-    def rounds(self, path: list[int]) -> tuple[tuple[Any, int], ...]:
-        """The rounds that make these moves, which name the hypotheses of a group in the order of their losses."""
-        totals, rounds = np.zeros(len(self._group_of), np.int64), []
-        for move in path:
-            features = np.empty_like(self.features[move])
-            features[np.lexsort((totals, self._group_of))] = self.features[move]
-            rounds.append(self._round_of[features.tobytes()])
-            totals += features[:, 0]
-        return tuple(rounds)
-
-
-def _means_in_words(shares: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return (shares >> LOW_BITS).astype(np.int64) @ numbers, (shares & LOW_MASK).astype(np.int64) @ numbers
-
-
-def _means(shares: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    if int(numbers.max()) * len(numbers) >= _MOST_IN_A_SUM:
-        return shares @ numbers.astype(object)
-    high, low = _means_in_words(shares, numbers)
-    return (high.astype(object) << LOW_BITS) + low
+    def longest(self) -> list[int]:
+        """The moves that the sweep chose."""
+        state, path = 0, []
+        for t, chosen in enumerate(self._chosen):
+            path.append(int(chosen[state]))
+            state = int(self._edges(t, state, state + 1).targets[0, path[-1]])
+        return path
 
 
 class _LongestPath(Arithmetic):
-    """The greatest gain to come, in two words. `chosen` holds the best edge out of each state of the latest layer."""
+    """The greatest gain to come, in two words."""
 
-    def __init__(self, children: np.ndarray, gains: np.ndarray) -> None:
-        self._children, self._gains = children, gains
-        self.chosen = np.empty(len(children), np.uint8 if children.shape[1] <= 256 else np.uint16)
+    def __init__(self, threads: bool) -> None:
+        self.threads = threads
 
     def width(self, left: int) -> int:
         return 2
+
+    def edge_cost(self, width: int) -> float:
+        return 4 if self.threads else 200
 
     def finish(self, graph: Layers, t: int, start: int, stop: int, out: np.ndarray) -> None:
         out[:] = 0
 
     def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
-        own = slice(block.offsets[0] // self._children.shape[1], None)
-        longest_step(self._children[own], self._gains[own], after, out, self.chosen[own])
+        assert isinstance(block, _Edges)
+        longest_step(block.targets, block.shifts, after, out, block.chosen)
 
     def read(self, row: np.ndarray, left: int) -> tuple[int, int]:
         return ((int(row[0]) << LOW_BITS) + int(row[1]),) * 2
