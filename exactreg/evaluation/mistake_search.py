@@ -2,6 +2,10 @@
 
 There may be a version space for each set of contexts, but few of them leave room for more mistakes than the worst
 sequence so far has, and only those are visited.
+
+Against `consistent`, only rounds with a mistake are tried. Take any sequence, and show in its place, again and again,
+its earliest example on which the present leader errs. A hypothesis that erred as the leader in round t was right before
+t, and all ahead of it had erred by then. So it comes to lead again, and errs again: no mistake is lost.
 """
 
 from __future__ import annotations
@@ -37,6 +41,7 @@ def applies(learner: Learner, hypotheses: FiniteClass) -> TypeGuard[VersionSpace
 def most_mistakes(start: VersionSpace | OneInclusion, horizon: int) -> tuple[int, History]:
     """Their number, and a sequence that has so many."""
     columns, hypotheses = start.columns, start.hypotheses
+    only_mistakes = isinstance(start, VersionSpace) and start.name == "consistent"
     most, worst, truth = 0, list[tuple[int, int]](), 0
     visits: dict[Learner, list[tuple[int, int]]] = {}  # the rounds and the mistakes with which a state was entered
 
@@ -52,6 +57,10 @@ def most_mistakes(start: VersionSpace | OneInclusion, horizon: int) -> tuple[int
         moves = []
         for x, own in enumerate(parts if ceiling > most else ()):
             checkpoint(_TASK)
+            if only_mistakes:
+                leader = learner.members & -learner.members
+                moves += [(False, -part.bit_count(), x, label) for label, part in own.items() if not part & leader]
+                continue
             predicted = learner.predict(hypotheses.contexts[x]) if len(own) > 1 else None
             for label, part in own.items():
                 errs = len(own) > 1 and predicted != hypotheses.palette[label]
@@ -68,7 +77,7 @@ def most_mistakes(start: VersionSpace | OneInclusion, horizon: int) -> tuple[int
             path.pop()
             continue
         entered, rounds = visits.setdefault(node.learner, []), len(path)
-        if any(earlier <= rounds and made >= node.mistakes for earlier, made in entered):
+        if any((only_mistakes or earlier <= rounds) and made >= node.mistakes for earlier, made in entered):
             continue
         entered.append((rounds, node.mistakes))
         path.append((node, children(node, horizon - rounds)))
