@@ -57,7 +57,6 @@ class Conditional(Family):
     def _designs(self, horizon: int) -> Iterable[Rounds]:
         if min(horizon, len(self.contexts)) == 1:
             return [{0: horizon}]
-        reserve(8 * horizon * min(horizon, len(self.contexts)), "the table of the best designs")
         regrets = self.source.fixed_design_regrets(range(horizon + 1))
         return _best_partitions(regrets.high, min(horizon, len(self.contexts)))
 
@@ -164,21 +163,44 @@ def conditional(source: Any, contexts: Any) -> Conditional:
     return Conditional(source, contexts_from(contexts))
 
 
+def _useful_sizes(regrets: np.ndarray, contexts: int, tolerance: float) -> tuple[int, int]:
+    """The fewest and the most rounds that a context has in any design within the tolerance of the best.
+
+    A line above the regrets has the same sum on every design. No context of a good design falls further short of the
+    line than the even design does in all. Any slope is right, and the best is that of the tangent at the even share.
+    """
+    horizon, sizes = len(regrets) - 1, np.arange(len(regrets))
+    (share, more), low, high = divmod(horizon, contexts), 0.0, float(regrets.max())
+    for _ in range(60):
+        tilted = regrets - (slope := (low + high) / 2) * sizes
+        low, high = (slope, high) if tilted.argmax() > share else (low, slope)
+    short = tilted.max() - tilted
+    useful = np.flatnonzero(short <= (contexts - more) * short[share] + more * short[share + 1] + tolerance)
+    return int(useful[0]), int(useful[-1])
+
+
 def _best_partitions(regrets: np.ndarray, contexts: int) -> Iterator[Rounds]:
     """The designs whose sum of regrets[rounds], each right to 12 digits, is within a relative 10^-9 of the largest."""
-    horizon, best = len(regrets) - 1, [regrets]  # best[k][n]: of n rounds on k + 1 contexts
+    tolerance = 1e-9 * contexts * regrets[-(-(len(regrets) - 1) // contexts)]
+    fewest, most = _useful_sizes(regrets, contexts, tolerance)
+    spare = len(regrets) - 1 - contexts * fewest  # the rounds that are left once each context has the fewest
+    reserve(8 * spare * contexts, "the table of the best designs")
+    gains, widest = np.full(spare + 1, -np.inf), min(most - fewest, spare)
+    gains[: widest + 1] = regrets[fewest : fewest + widest + 1] - regrets[fewest]
+    best = [gains]  # best[k][n]: of n spare rounds on k + 1 contexts
     for _ in range(2, contexts):
         best.append(best[-1].copy())
-        for rounds in range(1, horizon + 1):
+        for rounds in range(1, widest + 1):
             checkpoint("sharing out the rounds", len(best), contexts)
-            np.maximum(best[-1][rounds:], regrets[rounds] + best[-2][:-rounds], out=best[-1][rounds:])
-    pending: list[tuple[tuple[int, ...], int, float]] = [((), horizon, (regrets + best[-1][::-1]).max() * (1 - 1e-9))]
+            np.maximum(best[-1][rounds:], gains[rounds] + best[-2][:-rounds], out=best[-1][rounds:])
+    pending: list[tuple[tuple[int, ...], int, float]] = [((), spare, (gains + best[-1][::-1]).max() - tolerance)]
     while pending:
         parts, left, wanted = pending.pop()
         if not left or len(parts) == contexts - 1:
-            yield dict(enumerate((*parts, left) if left else parts))
+            extra = (*parts, left, *[0] * (contexts - len(parts) - 1))
+            yield {x: fewest + size for x, size in enumerate(extra) if fewest + size}
             continue
         free = contexts - len(parts)
-        sizes = np.arange(-(-left // free), min(left, *parts[-1:], horizon) + 1)
-        promising = sizes[regrets[sizes] + best[free - 2][left - sizes] >= wanted].tolist()
-        pending += [((*parts, size), left - size, wanted - regrets[size]) for size in promising]
+        sizes = np.arange(-(-left // free), min(left, *parts[-1:], widest) + 1)
+        promising = sizes[gains[sizes] + best[free - 2][left - sizes] >= wanted].tolist()
+        pending += [((*parts, size), left - size, wanted - gains[size]) for size in promising]
