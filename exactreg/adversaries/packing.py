@@ -70,7 +70,11 @@ def packing_class(horizon: int, size: int, alpha: Any, seed: int = 0) -> FiniteC
             words.append(word)
         elif (failures := failures + 1) > _TRIES + count:
             assured = math.floor(math.exp(min(rounds / 8, 700)))
-            raise InvalidInput(f"only {len(words)} words of length {rounds} were found; Lemma 5.8 assures {assured}")
+            raise InvalidInput(
+                f"only {len(words)} words of length {rounds} were found that differ from each other in a quarter of "
+                f"their places, and only floor(exp({rounds}/8)) = {assured} are sure to exist; "
+                "choose a smaller size or a longer horizon"
+            )
     codes = np.array([[word >> t & 1 for t in range(rounds)] for word in words])
     return FiniteClass.from_codes([ZERO, height], codes, title=f"packing({rounds}, {count}, {height})")
 
