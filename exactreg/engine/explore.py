@@ -35,7 +35,7 @@ class Explorer(Generic[State]):
         self.number(start)
         self.frontier = [start]  # the states that are still to be visited
         self.ends = [1]  # ends[t] states are reached within t rounds
-        self.task, self._by_round, self._state_bytes = task, by_round, state_bytes
+        self.task, self._by_round, self.state_bytes = task, by_round, state_bytes
         self._resident: int | None = None
 
     def until(self, horizon: float) -> Iterator[tuple[int, State]]:
@@ -60,7 +60,7 @@ class Explorer(Generic[State]):
         """A state may hold anything, so the growth of the process counts beside the caller's estimate."""
         resident = psutil.Process().memory_info().rss
         self._resident = self._resident or resident
-        if max(states * self._state_bytes, resident - self._resident) > room():
+        if max(states * self.state_bytes, resident - self._resident) > room():
             advice = f"that is after {states:,} states, and a horizon of about {len(self.ends) - 1} would fit"
             raise out_of_memory(self.task, None, advice)
 

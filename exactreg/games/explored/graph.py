@@ -15,6 +15,7 @@ from flint import fmpq
 from exactreg.engine.explore import Explorer
 from exactreg.errors import InvalidInput, OverBudget, brief
 from exactreg.games.checked import CheckedRules
+from exactreg.games.explored.growth import first_estimate, refuse_if_hopeless
 from exactreg.games.protocol import Moves, Rules, State, Step
 from exactreg.numbers.reading import as_fmpq
 from exactreg.numbers.value import Value
@@ -53,7 +54,12 @@ class GameGraph:
         """Visit the states that can be played from before a horizon."""
         rules, last_round = self.rules, horizon - 1
         vars(self).pop("arrays", None)
+        ends, estimate_at = self.walk.ends, first_estimate(self.walk)
         for t, state in self.walk.until(horizon):
+            if ends[-1] > estimate_at:
+                estimate_at = 2 * ends[-1]
+                if isinstance(rules, CheckedRules) and horizon < math.inf:
+                    refuse_if_hopeless(self.walk, rules, int(horizon))
             self.states.append(state)
             if not isinstance(rules, CheckedRules):
                 self._add(moves := rules.last_moves(state) if t == last_round else rules.moves(state))
