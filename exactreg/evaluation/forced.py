@@ -109,7 +109,7 @@ def forced_regret(
     if isinstance(adversary, Policy | ByRank):
         graph = partial(_graph, adversary, hypotheses, loss, rounds)
     if isinstance(adversary, ByRank) and is_compiled(game):
-        value, half = forced_by_ranks(game, adversary.ranks, rounds, digits), Value(fmpq(rounds, 2))
+        value, half = forced_by_ranks(game, adversary.ranks, rounds, digits)
         later = Later(shorter=shorter, adversary=graph, witness=Known((half, half - value)))
         return Solution(value=value, horizon=rounds, method="sweep", graph="lattice", later=later)
     paid, payoffs = _expected_scores(game, player_of(adversary, game), rounds)

@@ -8,11 +8,14 @@ behind stays last, so the ranks of the others are right.
 from collections.abc import Sequence
 
 import numpy as np
+from flint import fmpq
 
 from exactreg.errors import InvalidInput
 from exactreg.games.precision import Outcome, enclosed, with_enough_precision
 from exactreg.games.protocol import Rules
 from exactreg.games.ranks import is_experts_game
+from exactreg.games.reductions.labels import plain_loss
+from exactreg.games.regret_game import RegretGame
 from exactreg.games.schedule import Free
 from exactreg.games.sweeping import values_by_rounds_left
 from exactreg.numbers.value import Value
@@ -20,10 +23,13 @@ from exactreg.problem.losses import ABSOLUTE
 
 
 def is_compiled(game: Rules) -> bool:
-    return game.loss == ABSOLUTE and is_experts_game(game)
+    if not isinstance(game, RegretGame) or plain_loss(game.loss)[0] != ABSOLUTE:
+        return False
+    return is_experts_game(RegretGame(game.hypotheses, ABSOLUTE, game.schedule))
 
 
-def forced_by_ranks(game: Rules, ranks: Sequence[int], horizon: int, digits: int | None) -> Value:
+def forced_by_ranks(game: Rules, ranks: Sequence[int], horizon: int, digits: int | None) -> tuple[Value, Value]:
+    """The regret, and the loss of the best reply."""
     from exactreg.engine.arithmetic.fixed_point import MeanOfTwo
     from exactreg.engine.graphs.lattice import LatticeGraph, Shape
 
@@ -39,4 +45,6 @@ def forced_by_ranks(game: Rules, ranks: Sequence[int], horizon: int, digits: int
         arithmetic = MeanOfTwo(1, horizon, bits)  # which takes the mean over a fair label
         return Outcome(arithmetic.read(values_by_rounds_left(graph, arithmetic)[horizon], horizon))
 
-    return enclosed(with_enough_precision(attempt, ABSOLUTE.scoring, digits, is_rational=True).bounds)
+    low, high = with_enough_precision(attempt, ABSOLUTE.scoring, digits, is_rational=True).bounds
+    stake = plain_loss(game.loss)[1]
+    return enclosed((stake * low, stake * high)), Value(stake * fmpq(horizon, 2))

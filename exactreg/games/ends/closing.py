@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from exactreg.errors import TooLarge
@@ -12,6 +13,7 @@ from exactreg.games.ends.binary import binary_ladders
 from exactreg.games.ends.end import LOWER, UPPER, End, Ladder, Rung
 from exactreg.games.ends.mixtures import mixture_ends
 from exactreg.games.ends.parts import Parts
+from exactreg.games.reductions.labels import Plain, plain_loss, with_plain_labels
 from exactreg.games.reductions.switches import ALL
 from exactreg.games.regret_game import RegretGame
 from exactreg.games.solve import solve
@@ -133,10 +135,28 @@ def _exactly(game: RegretGame) -> Ladder:
     yield rung
 
 
-def _climbers(game: RegretGame, hypotheses: FiniteClass, parts: Parts) -> list[_Climber]:
-    is_binary = game.loss == ABSOLUTE and hypotheses.is_binary
-    if is_binary and (ladders := binary_ladders(compile_game(game, ALL))):
-        return [_Climber(_exactly(game), 0.3), *map(_Climber, ladders, (1, 0.5))]
+def _given_adversary(plain: Plain, adversary: Callable[[], DiGraph]) -> DiGraph:
+    graph = adversary()
+    for *_, edge in graph.edges(data=True) if plain.used else ():
+        edge["label"] = plain.used[edge["label"]]
+    return graph
+
+
+def _given_ends(plain: Plain, rung: Rung) -> Iterator[End]:
+    """The ends of the plain game, as those of the given one."""
+    for end in rung():
+        adversary = end.adversary and partial(_given_adversary, plain, end.adversary)
+        yield end._replace(value=end.value * Value(plain.factor), adversary=adversary)
+
+
+def _climbers(game: RegretGame, hypotheses: FiniteClass, parts: Parts, best: _Best) -> list[_Climber]:
+    if plain_loss(game.loss)[0] == ABSOLUTE and hypotheses.is_deterministic:
+        table = (plain := with_plain_labels(compile_game(game, ALL))).table
+        if plain.used:
+            best.take(_given_ends(plain, partial(mixture_ends, len(hypotheses), table.horizon, ABSOLUTE, table.labels)))
+        if ladders := binary_ladders(table):
+            given = [(partial(_given_ends, plain, rung) for rung in ladder) for ladder in ladders]
+            return [_Climber(_exactly(game), 0.3), *map(_Climber, given, (1, 0.5))]
     ladders = [_exactly(game), parts.covers(), parts.designs(), parts.subclasses(), parts.restarts()]
     return list(map(_Climber, ladders, (1, 0.3, 1, 0.5, 0.3)))
 
@@ -154,7 +174,7 @@ def closing_ends(game: RegretGame, seconds: float) -> Iterator[RegretBounds]:
     with spending(overtime(float("inf"))):
         best.take([parts.one_hypothesis(), *mixture_ends(len(hypotheses), horizon, loss, loss.labels(hypotheses))])
         try:
-            climbers = _climbers(game, hypotheses, parts)
+            climbers = _climbers(game, hypotheses, parts, best)
         except TooLarge:
             climbers = []
     yield (bounds := best.bounds(game))

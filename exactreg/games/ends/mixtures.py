@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from exactreg.games.ends.end import UPPER, End
+from exactreg.games.reductions.labels import plain_loss
 from exactreg.numbers.value import Value
 from exactreg.problem.losses import ABSOLUTE, LossFunction
 
@@ -30,7 +31,8 @@ def mixture_ends(size: int, horizon: int, loss: LossFunction, labels: int) -> li
         ends.append(End(UPPER, Value(loss.spread * horizon), "the range of the loss"))
         if loss.randomises:  # Hoeffding's lemma, for a loss that is convex in the prediction
             ends.append(End(UPPER, loss.spread * (horizon * entropy / 2).sqrt(), "exponential weights"))
-    if loss == ABSOLUTE and labels == 2 and horizon <= _LONGEST_COUNT:
+    plain, factor = plain_loss(loss)
+    if plain == ABSOLUTE and labels == 2 and horizon <= _LONGEST_COUNT:
         # The regret is a mean of maxima of linear functions of a column, so a column of 0s and 1s is the worst.
-        ends.append(End(UPPER, Value(counted(size, horizon)), "the sphere-covering count"))
+        ends.append(End(UPPER, Value(counted(size, horizon)) * Value(factor), "the sphere-covering count"))
     return ends

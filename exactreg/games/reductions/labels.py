@@ -11,7 +11,7 @@ from exactreg.games.schedule import Branching, any_context
 from exactreg.numbers.reading import as_fmpq
 from exactreg.problem.cells import ONE, ZERO, cell_of, law_of
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.losses import ABSOLUTE, LOG, LOSSES
+from exactreg.problem.losses import ABSOLUTE, LOG, LOSSES, LossFunction
 from exactreg.problem.losses.matrix import Loss
 from exactreg.problem.losses.scoring import Bounds
 
@@ -29,13 +29,18 @@ class Plain(NamedTuple):
         return bounds if self.factor == 1 else (self.factor * bounds[0], self.factor * bounds[1])
 
 
+def plain_loss(loss: LossFunction) -> tuple[LossFunction, fmpq | int]:
+    """A loss, and the factor that makes it the given one."""
+    return (ABSOLUTE, as_fmpq(stake)) if isinstance(loss, Loss) and (stake := loss.stake) else (loss, 1)
+
+
 def with_plain_labels(table: Table, for_play: bool = False) -> Plain:
     """A game `for_play` that has lost labels gets a last context on which all say 0, to stand for a round with one."""
     if not table.reductions.plain_labels:
         return Plain(table)
-    factor = 1
-    if isinstance(table.loss, Loss) and (stake := table.loss.stake):
-        table, factor = table.on(table.posed, loss=ABSOLUTE), as_fmpq(stake)
+    loss, factor = plain_loss(table.loss)
+    if loss is not table.loss:
+        table = table.on(table.posed, loss=loss)
     if table.labels == 2 or (for_play and (table.loss == LOG or not table.is_free)):
         return Plain(table, factor)
     return _without_unused_labels(table, for_play)._replace(factor=factor)
