@@ -67,6 +67,10 @@ def in_a_minute(name, work):
 def run():
     renamed_experts()
     near_misses()
+    plane = xr.Game((0, 0), lambda at: {0: [xr.Step((at[0] + 1, at[1])), xr.Step((at[0], at[1] + 1))]})
+    within("refusing a game with ever more states, T = 10^6", partial(refused, xr.solve, plane, 10**6), 5, patience=0)
+    ranks = partial(xr.forced_regret, xr.adversaries.by_rank([1, 3]), xr.classes.experts(4), 300)
+    within("by_rank, absolute loss as a matrix, T = 300", partial(ranks, loss=xr.Loss([[0, 1], [1, 0]])), 0.5)
     wide, constants = xr.classes.random_real(3, 5000, steps=1000), xr.FiniteClass([["1/4"], ["3/4"]])
     with xr.limits(memory="300MB"):
         within("square loss, 3 x 5000, T = 2, in 300 MB", partial(xr.minimax_regret, wide, 2, loss="square"), 1)

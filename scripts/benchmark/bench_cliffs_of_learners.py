@@ -28,11 +28,23 @@ def mistakes(name, hypotheses):
 
 def run():
     intervals, nine, generator = xr.classes.intervals(16), xr.classes.thresholds(9), np.random.default_rng(0)
+    wide = xr.classes.random_binary(300, 16, seed=1)
     for name, hypotheses in [
         *((name, intervals) for name in ("consistent", "halving", "soa")),
         ("one_inclusion", nine),
     ]:
         within(f"mistakes of {name}, {hypotheses.title}", partial(mistakes, name, hypotheses), 2)
+
+    within("mistakes of consistent, random 300 x 16", partial(mistakes, "consistent", wide), 3)
+    three = xr.classes.experts(3)
+    for name, rate, options in [
+        ("a rate that varies", "sqrt(8*log(3)/t)", {}),
+        ("a factor", None, {"factor": "3/2"}),
+        ("a design", None, {"design": [1, 2, 3] * 33}),
+    ]:
+        weights = xr.learners.ewa(three, rate, loss="absolute")
+        work = partial(xr.learner_regret, weights, three, 99, loss="absolute", **options)
+        within(f"worst case of ewa, 3 experts, T = 99, {name}", work, 0.5)
 
     def play(learner, rounds):
         contexts, labels = generator.integers(9, size=rounds).tolist(), generator.integers(2, size=rounds)
@@ -54,6 +66,7 @@ def run():
     relaxed, words = xr.learners.relaxation(coins, 300, side), xr.learners.snml(families.multinomial(1000))
     for name, work, target in [
         ("markov(2, 2), n = 100", partial(families.markov(2, 2).regret, 100), 2),
+        ("worst design, 1000 contexts, T = 10^4", partial(families.conditional(2, 1000).worst_design_regret, 10**4), 1),
         ("markov(3), n = 60", partial(families.markov(3).regret, 60), 3),
         ("NML prediction, markov(2), n = 500", lambda: families.markov(2).nml(500).predict(None), 1),
         ("star number, thresholds(1000)", partial(xr.star_number, xr.classes.thresholds(1000)), 0.1),
