@@ -28,11 +28,14 @@ from exactreg.problem.losses.grid import GridLoss
 from exactreg.problem.rates import RateByRound
 from exactreg.resources import checkpoint, reserve
 
-_EXACT_ROUNDS = 40  # up to here, rational weights are worth an exact answer
+_EXACT_ROUNDS = 40  # up to here, rational weights at a constant rate get an exact answer even in the plain game
 _BLOCK = 1 << 18
 
 
-def applies(learner: Any, hypotheses: Any, horizon: int, loss: LossFunction, digits: int | None) -> bool:
+def applies(
+    learner: Any, hypotheses: Any, horizon: int, loss: LossFunction, digits: int | None, is_plain: bool
+) -> bool:
+    """A game is plain if it has no design and no factor."""
     if not (isinstance(learner, ExponentialWeights) and isinstance(hypotheses, FiniteClass) and hypotheses.is_rational):
         return False
     own_loss, rate, form, prior, *_ = learner.weighting
@@ -42,7 +45,8 @@ def applies(learner: Any, hypotheses: Any, horizon: int, loss: LossFunction, dig
         return False
     if own_loss != loss or any(learner.relative) or rate is None or (digits or 0) > 20:
         return False
-    if digits is None and horizon <= _EXACT_ROUNDS:  # the weights of the first round are the prior, at any rate
+    is_long = horizon > _EXACT_ROUNDS and is_plain and not isinstance(rate, RateByRound)
+    if digits is None and not is_long:  # the weights of the first round are the prior, at any rate
         rates = (rate(learner.round + t) for t in range(1, horizon)) if isinstance(rate, RateByRound) else [rate]
         if all(own.exp().fmpq is not None for own in rates):
             return False

@@ -118,7 +118,8 @@ def learner_regret(
     game = _regret_game(hypotheses, loss, rounds, positions, multiple, digits)
     player, found = as_learner(learner, game.actions, rounds), None
     _refuse_too_many_histories(player, game, hypotheses, rounds)
-    if method is None and weights_sweep.applies(player, hypotheses, rounds, game.loss, digits):
+    is_plain = positions is None and multiple == 1
+    if method is None and weights_sweep.applies(player, hypotheses, rounds, game.loss, digits, is_plain):
         found = weights_sweep.worst_case(player, rounds, digits, positions, multiple)  # type: ignore[arg-type]
     names = game.names if isinstance(game, FamilyGame) else hypotheses.contexts
     may_count = method is None and game.loss == LOG

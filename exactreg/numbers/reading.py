@@ -6,7 +6,7 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 from flint import fmpq
@@ -17,6 +17,8 @@ from exactreg.numbers.result import Result
 MAX_DIGITS = 4000
 SIMPLE_DENOMINATOR = 1000  # the greatest of a fraction that a long decimal may stand for
 _LONG_DIGITS = 15
+
+NumberLike = SupportsFloat | str  # what users may give as a number: any kind of one, or text such as "1/3"
 
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"([+-]?{DECIMAL})\s*(?:/\s*({DECIMAL})|(%))?")

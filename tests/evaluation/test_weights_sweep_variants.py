@@ -78,3 +78,11 @@ def test_a_long_game_is_attained_by_its_witness():
 def test_rational_weights_of_a_short_game_stay_exact():
     H = xr.classes.cube(1)
     assert xr.learner_regret(learners.ewa(H, "log(t + 1)", loss="absolute"), H, 2, loss="absolute").value == 0.75
+
+
+def test_rational_weights_on_a_long_design_stay_exact():
+    two = xr.classes.experts(2)
+    game = {"learner": xr.learners.ewa(two, "log(2)", loss="absolute"), "hypotheses": two, "design": [1] * 50}
+    exact, swept = (xr.learner_regret(**game, loss="absolute", digits=digits) for digits in (None, 12))
+    assert exact.value.rational is not None and swept.method == "sweep"
+    assert exact.value.decimal(12) == swept.value.decimal(12)

@@ -20,6 +20,7 @@ from exactreg.games.hidden.contexts.tolls import Flow, TollLearner
 from exactreg.games.hidden.contexts.unknown_law import worst_law
 from exactreg.games.hidden.convex import MOST_DIGITS, is_narrow, minimise_convex, reachable_digits
 from exactreg.games.hidden.linear import Minimum, minimise_linear
+from exactreg.games.reductions.labels import plain_loss
 from exactreg.games.reductions.switches import ALL, Reductions, require_reductions
 from exactreg.games.regret_game import RegretGame
 from exactreg.games.schedule import Stochastic, stochastic_schedule
@@ -34,7 +35,6 @@ from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.learner import Learner
 from exactreg.problem.losses import ABSOLUTE, LossFunction, LossLike, read_loss
-from exactreg.problem.losses.matrix import Loss
 from exactreg.problem.processes.catalogue import adversarial, iid
 from exactreg.problem.processes.kinds import Process, UnknownIID
 from exactreg.problem.processes.text import one_of, read_process
@@ -334,8 +334,7 @@ def solve_random(
 
 
 def _has_fair_labels(hypotheses: FiniteClass, loss: LossFunction, reductions: Reductions) -> bool:
-    is_absolute = loss is ABSOLUTE or (isinstance(loss, Loss) and loss.stake == 1)
-    return reductions.mean_of_two and is_absolute and hypotheses.labels == 2
+    return reductions.mean_of_two and plain_loss(loss) == (ABSOLUTE, 1) and hypotheses.labels == 2
 
 
 def enclosing_regret(process: Process, hypotheses: FiniteClass) -> list[Process]:
