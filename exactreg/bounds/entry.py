@@ -6,15 +6,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from exactreg.bounds.symbols import DOMAINS, LATEX, REGISTERED
 from exactreg.bounds.tuning import Optimum, least_rational
 from exactreg.errors import InvalidInput, Undefined, brief, unknown
 from exactreg.formulas.formula import Formula, parsed
 from exactreg.formulas.walks import CONSTANTS
-from exactreg.numbers.reading import looks_like_number
+from exactreg.numbers.reading import NumberLike, looks_like_number
 from exactreg.numbers.value import Value
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 Side = Literal["upper", "lower", "equal"]
 RELATION = {"upper": "<=", "lower": ">=", "equal": "=="}
@@ -58,6 +61,26 @@ class Bound:
         Whether it is a printed form that is false.
     tunable : str or None
         The symbol over which `optimize` may optimise it.
+    best : str or None
+        That symbol's best value, if it has a closed form.
+    needs : tuple of str
+        Its conditions, beyond the domains that its symbols always have.
+    also : tuple of str
+        Other places in the monograph that state it.
+    misprint : object or None
+        How the printed statement differs, if that is false. `printed` is that form.
+    classes : {"binary", "deterministic", "two-label", "any"}
+        The kind of class for which it holds.
+    only_for : str or None
+        The one class that it is about, such as "thresholds".
+    unit_matrices : bool
+        Whether it also holds under a loss matrix with entries in [0, 1].
+    noise : str or None
+        The noise on the labels that it assumes: "any", "fixed", "massart(eta)" or "randomized_response(eta, labels)".
+    process : {"iid", "smooth"} or None
+        The process that must draw the contexts. Its law is known, and its smoothness is the symbol sigma.
+    bindings : mapping
+        The symbols that are properties of the class, each with its formula.
 
     Examples
     --------
@@ -74,32 +97,32 @@ class Bound:
     text: str
     description: str
     _: KW_ONLY
-    needs: tuple[str, ...] = ()  # the conditions beyond the symbols' domains
-    assumptions: str = ""  # what a formula cannot say
+    needs: tuple[str, ...] = ()
+    assumptions: str = ""
     note: str = ""
-    also: tuple[str, ...] = ()  # other places that state it
-    is_rate: bool = False  # true only up to constants or lower-order terms
+    also: tuple[str, ...] = ()
+    is_rate: bool = False
     is_false: bool = False
     misprint: Misprint | None = None
-    tunable: str | None = None  # the symbol over which it may be optimised
-    best: str | None = None  # that symbol's best value, if it has a closed form
+    tunable: str | None = None
+    best: str | None = None
 
     # What it bounds, and where. Claims and tables enforce this.
     quantity: str | None = None
-    losses: tuple[str, ...] = ()  # empty if it holds under every loss, or none is involved
-    unit_matrices: bool = False  # it also holds under a loss matrix with entries in [0, 1]
+    losses: tuple[str, ...] = ()
+    unit_matrices: bool = False
     classes: Literal["binary", "deterministic", "two-label", "any"] = "any"
     only_for: str | None = None  # the one class that it is about: a key of `particular_classes.PARTICULAR`
     bindings: Mapping[str, str] = field(default_factory=dict)
-    noise: str | None = None  # "any", "fixed", "massart(eta)" or "randomized_response(eta, labels)"
-    process: Literal["iid", "smooth"] | None = None  # in both, the law is known; "smooth" is with the symbol sigma
+    noise: str | None = None
+    process: Literal["iid", "smooth"] | None = None
 
     def __repr__(self) -> str:
         kind = ", false as printed" if self.is_false else ", rate only" if self.is_rate else ""
         return f"<{self.name} ({self.source}, {self.side}{kind}): {self.text}>"
 
     @cached_property
-    def formula(self) -> Any:
+    def formula(self) -> Expr:
         """The sympy expression."""
         return parsed(self.text).symbolic()
 
@@ -143,7 +166,7 @@ class Bound:
     def _bound_to_class(self, text: str) -> str:
         return re.sub(r"\w+", lambda word: f"({self.bindings[word[0]]})" if word[0] in self.bindings else word[0], text)
 
-    def latex(self, expression: Any = None) -> str:
+    def latex(self, expression: Expr | None = None) -> str:
         """LaTeX for the formula, in the monograph's notation.
 
         Parameters
@@ -169,7 +192,7 @@ class Bound:
     def _repr_latex_(self) -> str:
         return f"${self.latex()}$"
 
-    def evaluate(self, /, **symbols: Any) -> Any:
+    def evaluate(self, /, **symbols: NumberLike) -> Value | Any:
         """The bound at given values of its symbols.
 
         Parameters
@@ -197,7 +220,7 @@ class Bound:
         """
         return self._at(self._read(symbols))
 
-    def optimize(self, /, **symbols: Any) -> Optimum:
+    def optimize(self, /, **symbols: NumberLike) -> Optimum:
         """The best value of the symbol `tunable` given all the others, and the bound there.
 
         Without a closed form the parameter is a rational found by search. The bound at it is proved either way.

@@ -32,19 +32,39 @@ _OTHER_EXPONENT = 1e-8  # the largest error of one that is no such fraction
 
 @dataclass(frozen=True)
 class Term:
-    """coefficient * T^exponent, or coefficient * log(T) if the exponent is None."""
+    """One term of a conjectured expansion: coefficient * T^exponent, or coefficient * log(T).
+
+    Attributes
+    ----------
+    exponent : Fraction, float or None
+        None stands for the logarithm.
+    coefficient : float
+        As it was extrapolated.
+    digits : int
+        How many of its digits are stable.
+    closed_form : sympy.Expr or None
+        A conjectured exact form of the coefficient.
+
+    Examples
+    --------
+    >>> term = xr.guess_asymptotics([3 * T * T + T for T in range(1, 31)]).leading
+    >>> term.exponent, term.expression
+    (Fraction(2, 1), 3*T**2)
+    """
 
     exponent: Fraction | float | None
     coefficient: float
-    digits: int  # of the coefficient, that are stable
-    closed_form: Expr | None  # of the coefficient
+    digits: int
+    closed_form: Expr | None
 
     @property
     def decimal(self) -> str:
+        """The stable digits of the coefficient."""
         return f"{self.coefficient:#.{self.digits}g}".replace(".e", "e").rstrip(".")
 
     @property
     def expression(self) -> Expr:
+        """The term, in the symbol T."""
         import sympy
 
         T = sympy.Symbol("T", positive=True)
@@ -56,12 +76,30 @@ class Term:
 
 @dataclass(frozen=True, repr=False)
 class Asymptotics:
-    """A conjectured expansion, which is false if none fits. See `guess_asymptotics`."""
+    """An expansion that `guess_asymptotics` conjectures. It is false if none fits.
 
-    terms: Mapping[int, tuple[Term, ...]]  # for each residue of T modulo the period; all begin with the same term
+    Attributes
+    ----------
+    terms : mapping
+        For each remainder of T modulo `period`, a tuple of `Term`. All begin with the same one.
+    period : int
+        It is 1 unless the later terms depend on such a remainder.
+    horizons : tuple of int
+        Those of the given values.
+    longest : int
+        The longest horizon used, which is beyond those if a guessed recurrence gave more values.
+
+    Examples
+    --------
+    >>> guess = xr.guess_asymptotics(xr.minimax_regret(xr.classes.experts(2), 40, loss="absolute"))
+    >>> guess.exponent, guess.closed_form**2, guess.period
+    (Fraction(1, 2), 1/(2*pi), 2)
+    """
+
+    terms: Mapping[int, tuple[Term, ...]]
     period: int
-    horizons: tuple[int, ...]  # of the given values
-    longest: int  # beyond those, if a guessed recurrence gave more values
+    horizons: tuple[int, ...]
+    longest: int
 
     def __bool__(self) -> bool:
         return bool(self.terms)

@@ -5,19 +5,48 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
+
+from exactreg.numbers.value import Value
+from exactreg.problem.finite_class import FiniteClass
+
+# Tools then show the members of the usual kind, and still admit the rarer ones.
+Subject: TypeAlias = FiniteClass | Any  # or a family, a game, or None
+Evaluated: TypeAlias = Value | Any  # or a formula's text, a sympy expression, or None
 
 
 @dataclass(frozen=True)
 class Case:
-    """One instance: the two sides of one of the claim's comparisons there, or the reason why there are none."""
+    """One instance of a claim, with the two sides of one of its comparisons, or the reason why there are none.
 
-    hypothesis_class: Any
+    Attributes
+    ----------
+    hypothesis_class : class or None
+        The class, family or game.
+    horizon : int or None
+        The value of T.
+    parameters : mapping
+        The value of each parameter.
+    comparison : str or None
+        The comparison that the sides belong to.
+    left, right : Value
+        Its sides. One that holds the unknown is given as text, and one in a class's parameter as a sympy expression.
+    reason : str or None
+        Why the instance was not settled, or why no value of the unknown serves.
+
+    Examples
+    --------
+    >>> case = xr.verify("regret >= T/2", classes="cube:1", horizons="1..3", loss="absolute").counterexample
+    >>> case.horizon, case.left, case.right
+    (2, Value(1/2), Value(1))
+    """
+
+    hypothesis_class: Subject
     horizon: int | None
     parameters: Mapping[str, Any]
     comparison: str | None = None
-    left: Any = None
-    right: Any = None
+    left: Evaluated = None
+    right: Evaluated = None
     reason: str | None = None
 
     @property
@@ -25,6 +54,7 @@ class Case:
         return size_of(self.hypothesis_class, self.horizon)
 
     def describe(self) -> str:
+        """The class, the horizon and the parameters, in one line."""
         hypotheses = self.hypothesis_class
         names = [] if hypotheses is None else [hypotheses.title or hypotheses.describe()]
         settings = {"T": self.horizon, **self.parameters}

@@ -94,13 +94,35 @@ class Extreme:
 
 @dataclass(frozen=True)
 class Constant:
-    """The best value of the unknown, or else of a factor on the right side wherever that side is positive."""
+    """The best value of a claim's unknown or, without one, the best factor for its right side where that is positive.
+
+    It is the best on the instances tried; others may need another.
+
+    Attributes
+    ----------
+    value : Value
+        The constant.
+    instance : Case
+        Where it is attained.
+    relation : str
+        Such as "<=": how a constant must compare with `value` for the claim to hold.
+    is_moving : bool
+        Whether it is attained at one of the longest horizons, so that longer ones may need another.
+    by_horizon : mapping
+        The best value for each horizon alone.
+
+    Examples
+    --------
+    >>> best = xr.verify("regret <= T", classes="cube:1", horizons="1..6", loss="absolute").best_constant
+    >>> best.condition("c"), best.instance.horizon, best.is_moving
+    ('c >= 1/2', 1, False)
+    """
 
     value: Value
     instance: Case
-    relation: str  # in which a constant must stand to this value for the claim to hold
-    is_moving: bool  # it is attained at the edge of the horizons, so that longer ones may need another
-    by_horizon: Mapping[int, Value] = field(repr=False)  # the best value for each horizon alone
+    relation: str
+    is_moving: bool
+    by_horizon: Mapping[int, Value] = field(repr=False)
 
     @property
     def is_from_ends(self) -> bool:

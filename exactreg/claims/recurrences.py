@@ -1,10 +1,12 @@
 """Guessing a recurrence, and a closed form, from exact values. The result is only ever a conjecture."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpz_mat, fmpz_poly, nmod, nmod_mat
 
@@ -14,6 +16,9 @@ from exactreg.games.solution import Solution
 from exactreg.numbers.value import Value
 from exactreg.resources import checkpoint
 
+if TYPE_CHECKING:
+    from sympy import Eq, Expr
+
 _LEAST_HELD_BACK = 4
 _PRIME = 2**61 - 1
 _MOST_UNKNOWNS = 120
@@ -21,19 +26,39 @@ _MOST_UNKNOWNS = 120
 
 @dataclass(frozen=True, repr=False)
 class Conjecture:
-    """`recurrence` is a sympy equation in a(T), or None if none was found; so is `closed_form`, an expression in T."""
+    """A recurrence that `guess_recurrence` found. It is false if there is none.
 
-    recurrence: Any
-    closed_form: Any
-    fitted: range  # the horizons whose values the guess used
-    confirmed: range  # those that it did not use, and then predicted exactly
-    initial_values: Mapping[int, Value]  # by horizon; with the recurrence they give all the others
+    Attributes
+    ----------
+    recurrence : sympy.Eq or None
+        An equation in a(T).
+    closed_form : sympy.Expr or None
+        An expression in T that gives every value.
+    initial_values : mapping
+        By horizon, the values from which the recurrence gives all the others.
+    fitted : range
+        The horizons whose values the guess used.
+    confirmed : range
+        Those that it did not use, and then predicted exactly.
+
+    Examples
+    --------
+    >>> found = xr.guess_recurrence([3 * 2**T for T in range(1, 13)])
+    >>> found.recurrence.lhs, found.confirmed
+    (-2*a(T) + a(T + 1), range(9, 13))
+    """
+
+    recurrence: Eq | None
+    closed_form: Expr | None
+    fitted: range
+    confirmed: range
+    initial_values: Mapping[int, Value]
 
     def __bool__(self) -> bool:
         return self.recurrence is not None
 
     def __repr__(self) -> str:
-        if not self:
+        if self.recurrence is None:
             return f"no linear recurrence was found for T = {self.fitted.start}..{self.confirmed[-1]}"
         closed = "" if self.closed_form is None else f"\nconjectured closed form: a(T) = {self.closed_form}"
         initial = ", ".join(f"a({horizon}) = {value}" for horizon, value in self.initial_values.items())

@@ -25,22 +25,64 @@ _SAMPLED = "; no renaming that was tried changed your function, and invariant=Fa
 
 @dataclass(frozen=True, repr=False)
 class Verification:
+    """The verdict of `verify`. It is true only if the claim holds.
+
+    An instance is a class with a horizon, and with a value for each parameter.
+
+    Attributes
+    ----------
+    claim : str
+        The claim, as text.
+    holds : bool or None
+        True if every instance that meets the condition was proved and there was one, False if there is a
+        counterexample, and otherwise None.
+    checked, outside : int
+        How many instances were decided, and how many do not meet the condition.
+    counterexample : Case or None
+        The smallest instance on which the claim fails.
+    failures : tuple of Case
+        One for each instance on which it fails. Of a very long sweep, only a part is listed.
+    failed : int
+        How many such instances there are.
+    tightest : Case or None
+        The instance on which the ratio of the sides is least favourable.
+    constants : tuple of Constant
+        One for each inequality, the tightest first; or the ends of the range of the unknown.
+    unknown : str or None
+        The name that was solved for.
+    undecided, undefined, too_large : tuple of Case
+        The instances that were not settled, each with its reason. At most 1000 of each kind are listed.
+    unsettled : mapping
+        How many there are of each of those three kinds.
+    rates : tuple of str
+        The bounds in the claim that are known only up to a constant, so that no instance can refute them.
+    sampled : int
+        The classes of `all_binary` that were judged on a sample of their renamings, none of which changed a function
+        of yours.
+
+    Examples
+    --------
+    >>> result = xr.verify("ldim <= vc", classes="thresholds:1..4")
+    >>> result.holds, result.checked, result.failed, result.counterexample.describe()
+    (False, 4, 2, 'thresholds(3)')
+    """
+
     claim: str
     holds: bool | None
-    checked: int  # pairs of class and horizon that were decided, once for each choice of the parameters
-    outside: int  # those that do not meet the condition
+    checked: int
+    outside: int
     counterexample: Case | None
-    tightest: Case | None  # where the ratio of the sides is least favourable
-    constants: tuple[Constant, ...]  # one for each inequality, the tightest first; or the ends of the unknown's range
-    undecided: tuple[Case, ...]  # these three list at most 1000 each
+    tightest: Case | None
+    constants: tuple[Constant, ...]
+    undecided: tuple[Case, ...]
     undefined: tuple[Case, ...]
     too_large: tuple[Case, ...]
-    unsettled: Mapping[str, int]  # how many there are of each
-    rates: tuple[str, ...]  # the bounds in the claim that give only a rate
-    failures: tuple[Case, ...]  # one for each instance on which it fails; of a very long sweep, only a part
-    failed: int  # how many such instances there are
+    unsettled: Mapping[str, int]
+    rates: tuple[str, ...]
+    failures: tuple[Case, ...]
+    failed: int
     unknown: str | None
-    sampled: int  # classes of all_binary on whose sample of renamings the user's functions did not change
+    sampled: int
     _question: tuple[Claim, Study] | None = field(default=None, compare=False)  # if there is a counterexample
 
     @property

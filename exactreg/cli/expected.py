@@ -4,7 +4,7 @@ import click
 
 from exactreg.cli.certifying import certificate_option, certify
 from exactreg.cli.common import digits_option, heavy, json_option, print_fields, print_json, progress
-from exactreg.cli.inputs import class_argument, loss_of, loss_option
+from exactreg.cli.inputs import class_argument, class_line, loss_of, loss_option
 from exactreg.errors import InvalidInput
 from exactreg.games.catalogue.random_contexts import solve_random
 from exactreg.games.catalogue.real_labels import real_label_regret
@@ -84,7 +84,7 @@ def command(
     else:
         print_fields(
             {
-                "class": f"{hypotheses.title}: {hypotheses.describe()}",
+                "class": class_line(hypotheses),
                 "game": f"{game} {_PLACES[game]}, {loss} loss{' on [0, 1]' * real_labels}, horizon {solution.horizon}",
                 "process": repr(solution.process),
                 "regret": str(value) if value.is_exact else f"proved to lie in [{lower}, {upper}]",

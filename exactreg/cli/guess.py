@@ -37,7 +37,7 @@ def command(formula: str, as_json: bool, study: Study, cache: bool, cluster: str
         print_json(
             {
                 "status": "conjecture" if found or growth else "none found",
-                "recurrence": f"{found.recurrence.lhs} = 0" if found else None,
+                "recurrence": f"{found.recurrence.lhs} = 0" if found and found.recurrence is not None else None,
                 "closed_form": _text(found.closed_form) if found else None,
                 "initial_values": {T: value.text() for T, value in found.initial_values.items()} if found else {},
                 "confirmed_on": list(found.confirmed) if found else [],

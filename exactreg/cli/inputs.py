@@ -1,7 +1,9 @@
 """Classes and designs, as they are typed on the command line."""
 
+from __future__ import annotations
+
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,12 +13,20 @@ from exactreg.errors import InvalidInput
 from exactreg.problem.losses import LOSSES, LossFunction, read_loss
 from exactreg.quantities.sources import classes_from, loss_from
 
+if TYPE_CHECKING:
+    from exactreg.families.family import Family
+    from exactreg.problem.finite_class import FiniteClass
+
 LOSS_HELP = f"One of {', '.join(LOSSES)}, or a file with a matrix."
 loss_option = click.option("--loss", metavar="LOSS", help=f"{LOSS_HELP}  [required]")
 
 
 def loss_of(text: str | None) -> LossFunction:
     return read_loss(text and loss_from(text))
+
+
+def class_line(hypotheses: FiniteClass | Family) -> str:
+    return f"{hypotheses.title}: {hypotheses.describe()}"
 
 
 def file_options(command: Command) -> Command:

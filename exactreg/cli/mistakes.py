@@ -4,7 +4,7 @@ import click
 
 from exactreg.cli.certifying import certificate_option, certify
 from exactreg.cli.common import heavy, json_option, print_fields, print_json, progress
-from exactreg.cli.inputs import class_argument
+from exactreg.cli.inputs import class_argument, class_line
 from exactreg.mistakes.bound import FEEDBACKS, ORDERS, mistake_bound
 from exactreg.numbers.precision import DEFAULT_DIGITS
 from exactreg.numbers.value import Value
@@ -47,7 +47,5 @@ def command(
     else:
         design = found.design and ", ".join(map(str, found.design))
         mistakes = exact if exact == decimal else f"{exact} ({decimal})"
-        print_fields(
-            {"class": f"{hypotheses.title}: {hypotheses.describe()}", **game, "design": design, "mistakes": mistakes}
-        )
+        print_fields({"class": class_line(hypotheses), **game, "design": design, "mistakes": mistakes})
     certify(found, certificate)

@@ -17,7 +17,7 @@ from exactreg.cli.common import (
     progress,
     report_written,
 )
-from exactreg.cli.inputs import class_argument, loss_of, loss_option
+from exactreg.cli.inputs import class_argument, class_line, loss_of, loss_option
 from exactreg.cli.reading import required, solved
 from exactreg.cli.regret_bounds import print_bounds
 from exactreg.errors import InvalidInput
@@ -132,7 +132,7 @@ def _print(
     named = contexts and isinstance(contexts[0], str)
     print_fields(
         {
-            "class": f"{hypotheses.title}: {hypotheses.describe()}",
+            "class": class_line(hypotheses),
             "contexts": _listed(list(map(str, contexts))) if named else None,
             "game": f"{game}, {loss} loss{' in bits' * bits}, horizon {solution.horizon}",
             "design": None if runs is None else _listed([_run(*run) for run in runs]),

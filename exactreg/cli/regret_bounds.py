@@ -4,7 +4,7 @@ from typing import Any
 
 from exactreg.cli.certifying import certify
 from exactreg.cli.common import print_fields, print_json, progress, report_written
-from exactreg.cli.inputs import loss_of
+from exactreg.cli.inputs import class_line, loss_of
 from exactreg.games.catalogue.regret_bounds import regret_bounds
 from exactreg.numbers.printing import decimal_text
 from exactreg.resources import budget, overtime, spending
@@ -47,7 +47,7 @@ def print_bounds(
     else:
         print_fields(
             {
-                "class": f"{hypotheses.title}: {hypotheses.describe()}",
+                "class": class_line(hypotheses),
                 "game": f"sequential, {loss} loss{' in bits' * bits}, horizon {horizon}",
                 "regret": lower.text() if ends.is_solved else None,
                 "at least": f"{low}  ({ends.lower_reason})",

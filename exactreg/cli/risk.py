@@ -9,7 +9,7 @@ import click
 import exactreg as xr
 from exactreg.cli.certifying import certificate_option, certify
 from exactreg.cli.common import digits_option, heavy, json_option, print_fields, print_json, progress
-from exactreg.cli.inputs import class_argument
+from exactreg.cli.inputs import class_argument, class_line
 from exactreg.errors import InvalidInput
 from exactreg.games.solution import Solution
 from exactreg.numbers.precision import DEFAULT_DIGITS
@@ -80,7 +80,7 @@ def command(
         print_json(content)
     else:
         fields = {name: _written(part, shown) for name, part in found.items()}
-        print_fields({"class": f"{hypotheses.title}: {hypotheses.describe()}", "kernel": noise, **fields})
+        print_fields({"class": class_line(hypotheses), "kernel": noise, **fields})
     certify(solution, certificate)
 
 
