@@ -10,21 +10,24 @@ import numpy as np
 from exactreg.errors import InvalidInput, brief
 from exactreg.formulas.formula import Formula
 from exactreg.numbers.mixed import plain, total
-from exactreg.numbers.reading import is_rounded, read_number
+from exactreg.numbers.reading import NumberLike, is_rounded, read_number
 from exactreg.numbers.value import Value
 from exactreg.problem.labelled import by_position
 
 Cell = Any  # a Fraction (a Value if irrational, a sympy polynomial in a parameter), or a tuple of three or more
+# What users may give. The entries are `object`, which is the type that a checker infers for a list such as [1, "1/2"].
+LawLike = Iterable[object]  # probabilities in a list, an array or a Series; of contexts, also a mapping or "uniform"
+CellLike = NumberLike | LawLike
 ZERO, ONE = Fraction(0), Fraction(1)
 UNDEFINED = "*"  # the cell of a partial class at which a hypothesis gives no label
 _ROUNDING = 1e-12  # by which a law of doubles may miss 1
 
 
-def is_list(thing: Any) -> bool:
+def is_list(thing: object) -> bool:
     return isinstance(thing, (list, tuple, range)) or (isinstance(thing, np.ndarray) and thing.ndim > 0)
 
 
-def read_probability(number: Any, what: str) -> Fraction:
+def read_probability(number: object, what: str) -> Fraction:
     value = read_number(number, what)
     numerator, denominator = value.as_integer_ratio()
     if not 0 <= numerator <= denominator:
@@ -43,7 +46,7 @@ def formula_in(text: str, symbols: Sequence[str] = ()) -> Formula | None:
     return formula if set(formula.names) <= {"pi", *symbols} and not formula.is_condition else None
 
 
-def read_real_probability(number: Any, what: str) -> Any:
+def read_real_probability(number: object, what: str) -> Any:
     """A Fraction, or a Value if the number is irrational."""
     if not (isinstance(number, Value) or hasattr(number, "free_symbols")):
         try:

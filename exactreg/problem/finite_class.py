@@ -7,14 +7,13 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import starmap
 from operator import truediv
-from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from exactreg.display import html_table
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.arrays import as_array, as_frame
 from exactreg.problem.cells import (
@@ -32,10 +31,14 @@ from exactreg.problem.cells import (
 )
 from exactreg.problem.contexts import HasContexts, read_contexts
 from exactreg.problem.files.class_writing import write_class
-from exactreg.problem.parameter import Parameter
-from exactreg.problem.table_reading import as_list, encode, unframe
+from exactreg.problem.files.storage import FilePath
+from exactreg.problem.parameter import Parameter, ParameterLike
+from exactreg.problem.table_reading import RowsLike, as_list, encode, unframe
 from exactreg.problem.wording import counted
 from exactreg.resources import reserve
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MAX_LABELS = 1000
 BINARY = (ZERO, ONE)
@@ -65,6 +68,16 @@ class FiniteClass(HasContexts):
 
     Attributes
     ----------
+    contexts : tuple
+        The names of the columns or, if they have none, their positions.
+    names : tuple or None
+        The names of the rows.
+    title : str or None
+        How tables refer to the class, such as "experts(3)".
+    parameter : tuple or None
+        The symbol and the ends of its interval.
+    fixed_parameter : tuple or None
+        In a class that `at` has made, the name of the parameter and its value, which formulas may use.
     labels : int
         The number of labels.
     is_deterministic : bool
@@ -89,19 +102,19 @@ class FiniteClass(HasContexts):
     names: tuple[str, ...] | None
     labels: int
     is_deterministic: bool
-    title: str | None  # how tables refer to the class, such as "experts(3)"
+    title: str | None
     parameter: Parameter | None = None
-    fixed_parameter: tuple[str, Value] | None = None  # the name and the value that `at` gave it, for formulas
+    fixed_parameter: tuple[str, Value] | None = None
     is_rational = True
     is_partial = False  # if so, `codes` refuses, so that no algorithm takes an undefined cell for a label
     _stored: np.ndarray
 
     def __init__(
         self,
-        rows: Any,
-        contexts: Iterable[Any] | None = None,
-        names: Iterable[Any] | None = None,
-        parameter: Any = None,
+        rows: RowsLike,
+        contexts: Iterable[object] | None = None,
+        names: Iterable[object] | None = None,
+        parameter: ParameterLike | None = None,
     ) -> None:
         rows, contexts, names = unframe(rows, contexts, names)
         self.parameter = None if parameter is None else Parameter.read(parameter)
@@ -111,9 +124,9 @@ class FiniteClass(HasContexts):
     @classmethod
     def from_labels(
         cls,
-        rows: Any,
-        contexts: Iterable[Any] | None = None,
-        names: Iterable[Any] | None = None,
+        rows: RowsLike,
+        contexts: Iterable[object] | None = None,
+        names: Iterable[object] | None = None,
         labels: int | None = None,
     ) -> FiniteClass:
         """The deterministic class whose cells are the labels 0, 1, 2, ...
@@ -159,8 +172,8 @@ class FiniteClass(HasContexts):
         cls,
         cells: Sequence[Cell],
         codes: np.ndarray,
-        contexts: Iterable[Any] | None = None,
-        names: Iterable[Any] | None = None,
+        contexts: Iterable[object] | None = None,
+        names: Iterable[object] | None = None,
         title: str | None = None,
         parameter: Parameter | None = None,
     ) -> FiniteClass:
@@ -198,7 +211,7 @@ class FiniteClass(HasContexts):
 
     @classmethod
     def from_bits(
-        cls, bits: np.ndarray, width: int, contexts: Iterable[Any] | None = None, title: str | None = None
+        cls, bits: np.ndarray, width: int, contexts: Iterable[object] | None = None, title: str | None = None
     ) -> FiniteClass:
         """The binary class whose rows are packed as in `bits`.
 
@@ -291,7 +304,9 @@ class FiniteClass(HasContexts):
         reserve(8 * len(self) * len(self.contexts), "the table as Python objects")
         return tuple(tuple(map(self.palette.__getitem__, row.tolist())) for row in self.codes)
 
-    def subclass(self, rows: Any = slice(None), columns: Sequence[int] | None = None) -> FiniteClass:
+    def subclass(
+        self, rows: slice | Sequence[int] | np.ndarray = slice(None), columns: Sequence[int] | None = None
+    ) -> FiniteClass:
         """The class of some of the rows on some of the columns.
 
         Parameters
@@ -310,6 +325,7 @@ class FiniteClass(HasContexts):
         >>> xr.classes.thresholds(3).subclass([0, 2], [0, 1]).codes.tolist()
         [[0, 0], [0, 1]]
         """
+        rows = rows if isinstance(rows, slice | np.ndarray) else list(rows)  # numpy takes a tuple for row and column
         codes, contexts = self.partial_codes[rows], self.contexts
         if columns is not None:
             codes, contexts = codes[:, list(columns)], tuple(contexts[column] for column in columns)
@@ -321,7 +337,7 @@ class FiniteClass(HasContexts):
             part.fixed_parameter = self.fixed_parameter
         return part
 
-    def at(self, point: Any) -> FiniteClass:
+    def at(self, point: NumberLike) -> FiniteClass:
         """The class in which the parameter has a given value.
 
         Parameters
@@ -352,7 +368,7 @@ class FiniteClass(HasContexts):
         member.fixed_parameter = str(self.parameter.symbol), value
         return member
 
-    def write(self, path: str | PathLike[str]) -> None:
+    def write(self, path: FilePath) -> None:
         """Save the class in the format that the suffix names, so that `read_class` gives it back.
 
         Parameters
@@ -389,7 +405,7 @@ class FiniteClass(HasContexts):
         """
         return as_array(self, exact)
 
-    def to_pandas(self, exact: bool = False) -> Any:
+    def to_pandas(self, exact: bool = False) -> DataFrame:
         """The table as a frame, with the names of the hypotheses and contexts. A law over many labels is a tuple.
 
         Parameters

@@ -12,8 +12,11 @@ import numpy as np
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import is_rounded, read_unsnapped
-from exactreg.problem.cells import ONE, Cell, labels_of, read_cell, read_real_probability
+from exactreg.problem.cells import ONE, Cell, CellLike, labels_of, read_cell, read_real_probability
 from exactreg.problem.losses.base import Predictions
+
+ShownContext = Any  # a position or a name, as the class has them, or a context of a user's game
+History = tuple[tuple[ShownContext, int], ...]  # the context and the label of each round so far
 
 
 class Learner(ABC):
@@ -36,7 +39,7 @@ class Learner(ABC):
     """
 
     @abstractmethod
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: ShownContext) -> Cell:
         """The prediction for this round.
 
         Parameters
@@ -51,7 +54,7 @@ class Learner(ABC):
         """
 
     @abstractmethod
-    def after(self, context: Any, label: int) -> Learner:
+    def after(self, context: ShownContext, label: int) -> Learner:
         """The learner that has also seen this round.
 
         Parameters
@@ -66,7 +69,7 @@ class Learner(ABC):
         Learner
         """
 
-    def law(self, context: Any) -> tuple[tuple[Cell, Any], ...]:
+    def law(self, context: ShownContext) -> tuple[tuple[Cell, Any], ...]:
         """Each prediction that the learner may make, with its probability. `predict` is their mean.
 
         Parameters
@@ -80,7 +83,7 @@ class Learner(ABC):
         """
         return ((self.predict(context), ONE),)
 
-    def draw(self, context: Any) -> Cell:
+    def draw(self, context: ShownContext) -> Cell:
         """The prediction that it makes, which for a randomised learner depends on its seed.
 
         Parameters
@@ -110,10 +113,10 @@ class Learner(ABC):
         return self
 
 
-LearnerLike = Learner | Callable[[tuple[tuple[Any, int], ...], Any], Any]
+LearnerLike = Learner | Callable[[History, ShownContext], CellLike]
 
 
-def read_label(label: Any, labels: int) -> int:
+def read_label(label: object, labels: int) -> int:
     if type(label) is int and 0 <= label < labels:
         return label
     if not isinstance(label, Integral | np.bool_) or not 0 <= int(label) < labels:
@@ -125,14 +128,14 @@ def read_label(label: Any, labels: int) -> int:
 class FunctionLearner(Learner):
     """A user's function of the history, a tuple of (context, label), and of the present context."""
 
-    function: Callable[[Any, Any], Any]
+    function: Callable[[Any, ShownContext], CellLike]  # `play` gives it a lazy view of the history
     labels: int
-    history: tuple[tuple[Any, int], ...] = ()
+    history: History = ()
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: ShownContext) -> Cell:
         return read_prediction(self.function(self.history, context), self.labels, self.history, context)
 
-    def after(self, context: Any, label: int) -> FunctionLearner:
+    def after(self, context: ShownContext, label: int) -> FunctionLearner:
         return FunctionLearner(self.function, self.labels, (*self.history, (context, label)))
 
 
@@ -142,7 +145,7 @@ def _read_predicted(number: Any, what: str) -> Any:
     return min(ONE, read_unsnapped(number, what)) if is_rounded(number) and probability == 1 else probability
 
 
-def read_prediction(prediction: Any, labels: int, history: Any, context: Any) -> Cell:
+def read_prediction(prediction: Any, labels: int, history: Any, context: ShownContext) -> Cell:
     """A learner's answer as a cell, or an error that shows where it went wrong."""
     try:
         cell = read_cell(prediction, "it", _read_predicted)
@@ -157,13 +160,13 @@ def read_prediction(prediction: Any, labels: int, history: Any, context: Any) ->
 class _Unmerged(Learner):
     inner: Learner
 
-    def predict(self, context: Any) -> Any:
+    def predict(self, context: ShownContext) -> Any:
         return self.inner.predict(context)
 
-    def law(self, context: Any) -> Any:
+    def law(self, context: ShownContext) -> Any:
         return self.inner.law(context)
 
-    def after(self, context: Any, label: int) -> Learner:
+    def after(self, context: ShownContext, label: int) -> Learner:
         return _Unmerged(self.inner.after(context, label))
 
 
@@ -182,7 +185,7 @@ def needs_checking(learner: Learner, prediction: Any, labels: int) -> bool:
     return not is_own or labels_of(prediction) != labels
 
 
-def no_prediction(cause: Exception, history: Any, context: Any) -> InvalidInput:
+def no_prediction(cause: Exception, history: Any, context: ShownContext) -> InvalidInput:
     shown = repr(history) if len(history) <= 40 else f"of {len(history)} rounds that ends {history[-40:]!r}"
     return InvalidInput(f"the learner gave no prediction at context {context!r} after the history {shown}: {cause}")
 
@@ -198,7 +201,7 @@ def as_learner(learner: LearnerLike, labels: int, horizon: int | None = None) ->
     return FunctionLearner(learner, labels)
 
 
-def checked_law(learner: Learner, context: Any, labels: int, history: Callable[[], Any]) -> Predictions:
+def checked_law(learner: Learner, context: ShownContext, labels: int, history: Callable[[], Any]) -> Predictions:
     """What a learner may predict, or an error that shows after which history it went wrong."""
     law = learner.law(context)
     if not needs_checking(learner, law[0][0], labels):

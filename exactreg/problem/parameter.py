@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ from exactreg.numbers.reading import as_fraction, looks_like_number, read_number
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import Cell, cell_of, is_list, rescaled
 
+ParameterLike = str | Sequence[object]  # (symbol, low, high), or text such as "e = 0..1/2"
+
 DECLARATION = re.compile(r"\s*([^\W\d]\w*)\s*(?:=|\bin\b)\s*(\S+?)\s*\.\.\s*(\S+)\s*")
 
 
@@ -24,12 +27,12 @@ class Parameter(NamedTuple):
     high: Fraction
 
     @staticmethod
-    def read(given: Any) -> Parameter:
+    def read(given: ParameterLike) -> Parameter:
         """From (symbol, low, high), or from text such as "e = 0..1/2"."""
         import sympy
 
         match = DECLARATION.fullmatch(given) if isinstance(given, str) else None
-        parts = match.groups() if match else given
+        parts: Any = match.groups() if match else given
         if not is_list(parts) or len(parts) != 3:
             raise InvalidInput(f"a parameter is (symbol, low, high) or text such as 'e = 0..1/2', not {brief(given)}")
         symbol = sympy.Symbol(parts[0]) if isinstance(parts[0], str) and parts[0].isidentifier() else parts[0]

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.formulas.formula import Formula, read_value
-from exactreg.numbers.reading import looks_like_number
+from exactreg.numbers.reading import NumberLike, looks_like_number
 from exactreg.numbers.value import Value
-from exactreg.problem.losses.scoring import Score
 
-RateLike = Score | str | Callable[[int], Score]
+RateLike = NumberLike | Callable[[int], NumberLike]  # text may also be a formula in the round t
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_count
-from exactreg.problem.cells import Cell, labels_of, read_real_cell
+from exactreg.problem.cells import Cell, CellLike, labels_of, read_real_cell
 from exactreg.problem.contexts import Context, HasContexts, read_contexts
 from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.wording import counted
@@ -44,7 +44,9 @@ class SequentialClass(HasContexts):
 
     _last: tuple[Any, tuple[Cell, ...]] = None, ()  # a learner asks for one column several times in a round
 
-    def __init__(self, functions: Iterable[Callable[..., Any]], contexts: Any, title: str | None = None) -> None:
+    def __init__(
+        self, functions: Iterable[Callable[..., CellLike]], contexts: int | Iterable[Context], title: str | None = None
+    ) -> None:
         self.functions = tuple(functions) if isinstance(functions, Iterable) else ()
         if not self.functions or not all(map(callable, self.functions)):
             raise InvalidInput(f"a SequentialClass needs a list of one function or more, not {brief(functions)}")

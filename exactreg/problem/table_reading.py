@@ -1,6 +1,6 @@
 """Tables as they come from Python: lists, arrays and frames."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -10,9 +10,11 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.decimals import plain_probabilities
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_list, labels_of
+from exactreg.problem.labelled import is_frame
 from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint
 
+RowsLike = Iterable[object]  # a class's cells or a matrix's numbers: a list of rows, a numpy array or a pandas frame
 Locator = Callable[[int, int], str]
 
 
@@ -103,7 +105,7 @@ def _distinct_cells(rows: Any, what: str, where: Locator) -> tuple[list[Any], np
 
 
 def unframe(rows: Any, contexts: Any, names: Any) -> tuple[Any, Any, Any]:
-    if not (hasattr(rows, "columns") and hasattr(rows, "itertuples")):
+    if not is_frame(rows):
         return rows, contexts, names
     if names is None and list(rows.index) != list(range(len(rows))):
         names = rows.index

@@ -1,8 +1,10 @@
 """The class of the neighbourhoods of a graph."""
 
+from __future__ import annotations
+
 from os import PathLike
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -10,10 +12,14 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.problem.classes.basic import reserve_bits
 from exactreg.problem.files.edge_lists import read_graph
 from exactreg.problem.files.options import LayoutOptions, read_layout
+from exactreg.problem.files.storage import FilePath
 from exactreg.problem.finite_class import FiniteClass
 
+if TYPE_CHECKING:
+    from networkx import Graph
 
-def neighborhoods(graph: Any, **layout: Unpack[LayoutOptions]) -> FiniteClass:
+
+def neighborhoods(graph: Graph | FilePath, **layout: Unpack[LayoutOptions]) -> FiniteClass:
     """The indicators of the closed neighbourhoods of a graph.
 
     The neighbourhood of a vertex holds that vertex and its neighbours or, in a directed graph, its successors.

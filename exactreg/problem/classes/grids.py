@@ -2,12 +2,11 @@
 
 from fractions import Fraction
 from math import floor
-from typing import Any
 
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_count, read_number
+from exactreg.numbers.reading import NumberLike, read_count, read_number
 from exactreg.problem.classes.basic import (
     binary_class,
     bounded_power,
@@ -128,7 +127,7 @@ def bernoulli_grid(steps: int) -> FiniteClass:
     return _walks(1, steps, 0, 0, f"bernoulli_grid({steps})")
 
 
-def lipschitz_grid(n: int, steps: int, constant: Any = 1) -> FiniteClass:
+def lipschitz_grid(n: int, steps: int, constant: NumberLike = 1) -> FiniteClass:
     """The functions with `|h(x) - h(z)| <= constant * |x - z|` and values in 0, 1/steps, ..., 1.
 
     Parameters

@@ -8,20 +8,21 @@ from typing import Any
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_number
-from exactreg.problem.cells import Cell, law_of, read_cell, smoothed
+from exactreg.numbers.reading import NumberLike, read_number
+from exactreg.problem.cells import Cell, CellLike, law_of, read_cell, smoothed
 from exactreg.problem.classes.basic import reserve_table
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import BINARY, FiniteClass, first_occurrences, require_class
 from exactreg.resources import checkpoint
 
 
-def _read_classes(classes: Iterable[Any], operation: str) -> list[FiniteClass]:
+def _read_classes(classes: Iterable[object], operation: str) -> list[FiniteClass]:
     if not np.iterable(classes) or not (found := [require_class(candidate) for candidate in classes]):
         raise InvalidInput(f"a {operation} needs a list of one class or more")
     return found
 
 
-def _shared_contexts(classes: Sequence[FiniteClass], operation: str) -> tuple[Any, ...]:
+def _shared_contexts(classes: Sequence[FiniteClass], operation: str) -> tuple[Context, ...]:
     if any(other.contexts != classes[0].contexts for other in classes):
         raise InvalidInput(f"the classes of a {operation} need the same contexts in the same order; use restriction")
     return classes[0].contexts
@@ -35,7 +36,7 @@ def _on_one_palette(classes: Sequence[FiniteClass], operation: str) -> tuple[lis
     return cells, [np.array([code_of[cell] for cell in part.palette], code_type)[part.codes] for part in classes]
 
 
-def restriction(hypotheses: FiniteClass, contexts: Iterable[Any]) -> FiniteClass:
+def restriction(hypotheses: FiniteClass, contexts: Iterable[Context]) -> FiniteClass:
     """The class on some of its contexts.
 
     Parameters
@@ -172,7 +173,7 @@ def dual(hypotheses: FiniteClass) -> FiniteClass:
     return FiniteClass.from_codes(hypotheses.palette, codes, hypotheses.names if distinct else None, names)
 
 
-def smoothing(hypotheses: FiniteClass, alpha: Any) -> FiniteClass:
+def smoothing(hypotheses: FiniteClass, alpha: NumberLike) -> FiniteClass:
     """The class in which each probability p becomes (p + alpha) / (1 + m alpha), for m labels.
 
     This smooth truncation keeps predictions away from 0, so that their log loss is bounded.
@@ -211,7 +212,7 @@ def smoothing(hypotheses: FiniteClass, alpha: Any) -> FiniteClass:
 
 
 def composition(
-    function: Callable[..., Any], classes: Iterable[FiniteClass], parameters: Iterable[Any] | None = None
+    function: Callable[..., CellLike], classes: Iterable[FiniteClass], parameters: Iterable[object] | None = None
 ) -> FiniteClass:
     """The functions F(h_1(x), ..., h_m(x), theta), for every h_i in class i and every parameter theta.
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.problem.cells import read_probability, vertex
 from exactreg.problem.classes.basic import reserve_bits, reserve_table
 from exactreg.problem.classes.grids import grid_values
@@ -42,7 +42,7 @@ def _uniform_class(cells: list[Any], rows: int, columns: int, seed: int, title: 
     return FiniteClass.from_codes(cells, codes, title=title)
 
 
-def random_binary(hypotheses: int, contexts: int, density: Any = "1/2", seed: int = 0) -> FiniteClass:
+def random_binary(hypotheses: int, contexts: int, density: NumberLike = "1/2", seed: int = 0) -> FiniteClass:
     """A binary class in which each cell is independently 1 with probability `density`.
 
     Parameters

@@ -19,13 +19,13 @@ from exactreg.problem.files.storage import (
     read_json,
 )
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.parameter import Parameter
+from exactreg.problem.parameter import Parameter, ParameterLike
 
 _KEYS = ("format", "version", "contexts", "names", "labels", "parameter", "rows")
 
 
 def read_class(
-    path: FilePath, *, labels: bool = False, parameter: Any = None, **layout: Unpack[LayoutOptions]
+    path: FilePath, *, labels: bool = False, parameter: ParameterLike | None = None, **layout: Unpack[LayoutOptions]
 ) -> FiniteClass:
     """Read a class from CSV, TSV, whitespace-separated text, Matrix Market, a workbook or JSON, gzipped or not.
 
@@ -74,7 +74,7 @@ def _unless_positions(names: Any) -> Any:
     return None if isinstance(names, list) and names == [str(place) for place in range(len(names))] else names
 
 
-def _class_of(grid: Grid, layout: Layout, labels: bool, declared: Any) -> FiniteClass:
+def _class_of(grid: Grid, layout: Layout, labels: bool, declared: ParameterLike | None) -> FiniteClass:
     rows = grid.rows
     if rows and (line := re.fullmatch(r"#?\s*parameter:? (.*\.\..*)", " ".join(rows[0].cells).strip(), re.IGNORECASE)):
         rows, declared = rows[1:], declared or line[1]
@@ -107,7 +107,7 @@ def _marked(rows: list[Row], parameter: Parameter | None) -> list[Row]:
     ]
 
 
-def class_from_json(content: Any, labels: bool = False, parameter: Any = None) -> FiniteClass:
+def class_from_json(content: Any, labels: bool = False, parameter: ParameterLike | None = None) -> FiniteClass:
     """From a list of rows, or from an object as `class_to_json` gives it."""
     content = content if isinstance(content, dict) else {"rows": content}
     if content.get("format", FORMAT) != FORMAT:

@@ -10,6 +10,24 @@ from exactreg.problem.files.storage import FilePath, about_file
 
 
 class Matrix(NamedTuple):
+    """A table of exact numbers, as `read_matrix` finds it in a file.
+
+    Attributes
+    ----------
+    rows : list of lists of Fraction
+        The numbers.
+    header : list of str, or None
+        The headings of the columns, if the file has them.
+    names : list of str, or None
+        The names of the rows, if the file has them.
+
+    Examples
+    --------
+    >>> xr.FiniteClass([["1/3", 1]], contexts=["dry", "wet"], names=["umbrella"]).write("loss.csv")
+    >>> xr.read_matrix("loss.csv")
+    Matrix(rows=[[Fraction(1, 3), Fraction(1, 1)]], header=['dry', 'wet'], names=['umbrella'])
+    """
+
     rows: list[list[Fraction]]
     header: list[str] | None
     names: list[str] | None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
@@ -148,7 +148,7 @@ class _ToldValues(Learner):
         return _ToldValues(self.learner.for_horizon(horizon), self.grid)
 
 
-def on_grid(loss: str, grid: Sequence[Score]) -> GridLoss:
+def on_grid(loss: str, grid: Collection[object]) -> GridLoss:
     """The loss `|p - y|` or (p - y)^2 of a prediction p in [0, 1], when the label y is any number of a grid in [0, 1].
 
     Labels are numbered by their place in the grid, so learners and adversaries name grid[j] as j. For a learner that
@@ -176,8 +176,7 @@ def on_grid(loss: str, grid: Sequence[Score]) -> GridLoss:
 
     References
     ----------
-    C. Wu, A. Grama and W. Szpankowski, *Online Universal Learning from Information-theoretic Perspective*,
-    Theorems 3.4 and 6.7, and equation (9.1).
+    Wu, Grama and Szpankowski (2025), Theorems 3.4 and 6.7, and equation (9.1).
 
     Examples
     --------

@@ -18,7 +18,7 @@ from exactreg.numbers.reading import as_fmpq, read_number
 from exactreg.problem.cells import Cell, law_of
 from exactreg.problem.losses.base import Labelled, LossFunction, Round
 from exactreg.problem.losses.scoring import Score
-from exactreg.problem.table_reading import encode
+from exactreg.problem.table_reading import RowsLike, encode
 from exactreg.resources import checkpoint
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Loss(LossFunction):
 
     name, treats_labels_alike, is_linear = "matrix", False, True
 
-    def __init__(self, matrix: Any) -> None:
+    def __init__(self, matrix: RowsLike) -> None:
         entries, codes = encode(matrix, read_number, "the loss")
         if min(codes.shape) < 2:
             raise InvalidInput(

@@ -1,23 +1,23 @@
 """The kernels of chapter 10, by name."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from exactreg.errors import InvalidInput, brief, unknown
-from exactreg.numbers.reading import read_count, read_number
+from exactreg.numbers.reading import NumberLike, read_count, read_number
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_list, read_law, read_probability
-from exactreg.problem.files.storage import about_file, read_json
-from exactreg.problem.losses.scoring import Score
+from exactreg.problem.files.storage import FilePath, about_file, read_json
 from exactreg.problem.noise.kernel import (
     ByContext,
     Channel,
     Homogeneous,
     Kernel,
+    KernelLike,
     Law,
     Tsybakov,
     polytope_of,
@@ -26,10 +26,11 @@ from exactreg.problem.noise.kernel import (
     require_one_length,
 )
 from exactreg.problem.noise.soft_gaps import SoftGap
+from exactreg.problem.table_reading import RowsLike
 from exactreg.resources import checkpoint, reserve
 
 
-def massart(eta: Any) -> Kernel:
+def massart(eta: NumberLike) -> Kernel:
     """Massart noise: there are two labels, and the adversary flips the true one with any probability up to eta.
 
     Parameters
@@ -59,7 +60,7 @@ def massart(eta: Any) -> Kernel:
     return Homogeneous(replaced(2 * level, 2), f"massart({level})")
 
 
-def randomized_response(eta: Any, labels: Any = 2) -> Kernel:
+def randomized_response(eta: NumberLike, labels: int = 2) -> Kernel:
     """The noise that replaces the true label by a uniform one, with any probability up to eta.
 
     Parameters
@@ -91,7 +92,7 @@ def randomized_response(eta: Any, labels: Any = 2) -> Kernel:
     return Homogeneous(replaced(level, count), f"randomized_response({level}, {count})")
 
 
-def fixed(matrix: Any) -> Kernel:
+def fixed(matrix: RowsLike) -> Kernel:
     """A known channel: row y of a matrix is the law of the observation when the true label is y.
 
     Parameters
@@ -121,7 +122,7 @@ def fixed(matrix: Any) -> Kernel:
     return Homogeneous(tuple((row,) for row in rows), f"fixed({_listed(rows)})")
 
 
-def polytope(vertices_by_label: Any) -> Kernel:
+def polytope(vertices_by_label: Iterable[object]) -> Kernel:
     """The noise in which the adversary may use any mixture of some laws that are listed for each true label.
 
     Parameters
@@ -154,7 +155,7 @@ def polytope(vertices_by_label: Any) -> Kernel:
     return Homogeneous(channel, f"polytope({_listed(channel)})")
 
 
-def total_variation_ball(matrix: Any, epsilon: Any) -> Kernel:
+def total_variation_ball(matrix: RowsLike, epsilon: NumberLike) -> Kernel:
     """The noise that allows, for the true label y, every law within total variation epsilon of row y of a matrix.
 
     Parameters
@@ -187,7 +188,7 @@ def total_variation_ball(matrix: Any, epsilon: Any) -> Kernel:
     return Homogeneous(channel, f"total_variation_ball({_listed(rows)}, {radius})")
 
 
-def tsybakov(A: Any, alpha: Any) -> Kernel:
+def tsybakov(A: NumberLike, alpha: NumberLike) -> Kernel:
     """Tsybakov noise: round t flips a binary label with probability at most (1 - m_t)/2, and few margins m_t are small.
 
     For every r up to 1/2, a share of at most A r^(alpha/(1 - alpha)) of the rounds has m_t/2 <= r. The adversary fixes
@@ -229,7 +230,7 @@ def tsybakov(A: Any, alpha: Any) -> Kernel:
     return Tsybakov(scale, power, f"tsybakov({scale}, {power})")
 
 
-def by_context(kernels: Any) -> Kernel:
+def by_context(kernels: Sequence[Kernel] | Mapping[Any, Kernel]) -> Kernel:
     """The noise that has its own kernel at each context.
 
     Parameters
@@ -253,7 +254,7 @@ def by_context(kernels: Any) -> Kernel:
     """
     if not (is_list(kernels) or isinstance(kernels, Mapping)) or not len(kernels):
         raise InvalidInput(f"by_context needs a list or a mapping with a kernel for each context, not {brief(kernels)}")
-    parts = dict(kernels) if isinstance(kernels, Mapping) else dict(enumerate(kernels))
+    parts: dict[Any, Any] = dict(kernels) if isinstance(kernels, Mapping) else dict(enumerate(kernels))
     for context, part in parts.items():
         if not isinstance(part, Homogeneous):
             raise InvalidInput(
@@ -264,8 +265,8 @@ def by_context(kernels: Any) -> Kernel:
     return ByContext(tuple(parts.items()), f"by_context({parts if isinstance(kernels, Mapping) else [*kernels]})")
 
 
-def soft_gap(kernel: Kernel | str, A: Score, alpha: Score) -> Kernel:
-    """A kernel whose contexts of small gap may be shown in only a few rounds, as (10.19) says.
+def soft_gap(kernel: KernelLike, A: NumberLike, alpha: NumberLike) -> Kernel:
+    """A kernel whose contexts of small gap may be shown in only a few rounds, as under Tsybakov's condition.
 
     The gap of a context is the least squared Hellinger distance between the laws of two labels there. The gap of a
     round is the least gap of any context that the adversary's strategy may show in it. For every r in (0, 1/2], a
@@ -292,8 +293,7 @@ def soft_gap(kernel: Kernel | str, A: Score, alpha: Score) -> Kernel:
 
     References
     ----------
-    C. Wu, A. Grama and W. Szpankowski, *Online Universal Learning from Information-theoretic Perspective*,
-    section 10.3.3.
+    Wu, Grama and Szpankowski (2025), Section 10.3.3 and equation (10.19).
 
     Examples
     --------
@@ -312,10 +312,12 @@ def soft_gap(kernel: Kernel | str, A: Score, alpha: Score) -> Kernel:
 
 
 _OF_NUMBERS: dict[str, Callable[..., Kernel]] = {f.__name__: f for f in (massart, randomized_response, tsybakov)}
-_ALL = _OF_NUMBERS | {f.__name__: f for f in (fixed, polytope, total_variation_ball, by_context, soft_gap)}
+_ALL: dict[str, Callable[..., Kernel]] = _OF_NUMBERS | {
+    f.__name__: f for f in (fixed, polytope, total_variation_ball, by_context, soft_gap)
+}
 
 
-def kernel_named(text: str) -> Kernel:
+def kernel_named(text: FilePath) -> Kernel:
     """The kernel that a text or a JSON file describes.
 
     Parameters
@@ -389,7 +391,7 @@ def _by_label(parts: Any) -> Any:
     return parts
 
 
-def _rows(matrix: Any) -> list[Law]:
+def _rows(matrix: RowsLike) -> list[Law]:
     rows = [read_law(row, f"the row of label {label}") for label, row in enumerate(_by_label(matrix))]
     require_one_length(rows, "the rows")
     return rows
@@ -419,7 +421,7 @@ def _listed(nested: Any) -> str:
     return f"[{', '.join(map(_listed, nested))}]" if is_list(nested) else str(nested)
 
 
-def read_kernel(kernel: Any) -> Kernel:
+def read_kernel(kernel: KernelLike) -> Kernel:
     """A kernel, or its text."""
     if isinstance(kernel, str):
         return kernel_named(kernel)

@@ -1,22 +1,22 @@
 """Divergences between two laws. A law is a list of probabilities, or one number: the probability of 1."""
 
 from fractions import Fraction
-from typing import Any
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.logarithms import sum_of_logarithms
+from exactreg.numbers.reading import NumberLike
 from exactreg.numbers.value import INFINITY, Value
-from exactreg.problem.cells import law_of, read_cell
+from exactreg.problem.cells import CellLike, law_of, read_cell
 from exactreg.problem.noise.kernel import require_one_length
 
 
-def _paired(p: Any, q: Any) -> list[tuple[Fraction, Fraction]]:
+def _paired(p: CellLike, q: CellLike) -> list[tuple[Fraction, Fraction]]:
     laws = law_of(read_cell(p, "the first law")), law_of(read_cell(q, "the second law"))
     require_one_length(laws, "the two")
     return list(zip(*laws))
 
 
-def total_variation(p: Any, q: Any) -> Value:
+def total_variation(p: CellLike, q: CellLike) -> Value:
     """The total variation distance between two laws: half the sum of `|p - q|` over the outcomes.
 
     Parameters
@@ -43,7 +43,7 @@ def total_variation(p: Any, q: Any) -> Value:
     return Value(sum(abs(a - b) for a, b in _paired(p, q)) / 2)
 
 
-def l2(p: Any, q: Any) -> Value:
+def l2(p: CellLike, q: CellLike) -> Value:
     """The squared Euclidean distance between two laws: the sum of (p - q)^2 over the outcomes.
 
     Parameters
@@ -74,7 +74,7 @@ def l2(p: Any, q: Any) -> Value:
     return Value(sum((a - b) ** 2 for a, b in _paired(p, q)))
 
 
-def hellinger(p: Any, q: Any) -> Value:
+def hellinger(p: CellLike, q: CellLike) -> Value:
     """The squared Hellinger distance, the sum of (sqrt(p) - sqrt(q))^2, which is at most 2.
 
     Parameters
@@ -101,7 +101,7 @@ def hellinger(p: Any, q: Any) -> Value:
     return 2 - 2 * Value.sum(Value(a * b).sqrt() for a, b in _paired(p, q))
 
 
-def kl(p: Any, q: Any) -> Value:
+def kl(p: CellLike, q: CellLike) -> Value:
     """The Kullback-Leibler divergence, the sum of p log(p/q); infinite if q rules out what p allows.
 
     Parameters
@@ -130,7 +130,7 @@ def kl(p: Any, q: Any) -> Value:
     return sum_of_logarithms((a / b, a) for a, b in pairs) if all(b for _, b in pairs) else INFINITY
 
 
-def renyi(p: Any, q: Any, alpha: Any) -> Value:
+def renyi(p: CellLike, q: CellLike, alpha: NumberLike) -> Value:
     """The Rényi divergence log(sum of p^alpha q^(1 - alpha))/(alpha - 1), with its limits at 0, 1 and infinity.
 
     Parameters

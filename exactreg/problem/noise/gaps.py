@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -16,17 +16,41 @@ from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, read_digits
 from exactreg.numbers.reading import as_fmpq, as_fraction
 from exactreg.numbers.result import Result
 from exactreg.numbers.value import Value
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.divergences import hellinger, l2, total_variation
-from exactreg.problem.noise.kernel import Homogeneous, Kernel, Law, Polytope, read_polytope, require_one_length
+from exactreg.problem.noise.kernel import (
+    Homogeneous,
+    KernelLike,
+    Law,
+    Polytope,
+    read_polytope,
+    require_one_length,
+)
 
 DIVERGENCES = ("hellinger", "l2", "total_variation")
+
+Place = tuple[Context | None, tuple[int, int]]  # a context, and two labels
 
 
 @dataclass(frozen=True, repr=False)
 class Distance(Result):
-    """The witness is a nearest pair of laws; if the value is only enclosed, a pair within its upper end."""
+    """The least divergence between two sets of laws, as `noise.distance` finds it.
+
+    Attributes
+    ----------
+    value : Value
+        The divergence.
+    witness : pair of tuples of Fraction
+        A nearest pair of laws, one from each set. If the value is an enclosure, their divergence is within it.
+
+    Examples
+    --------
+    >>> found = xr.noise.distance([[1, 0], ["3/4", "1/4"]], [0, 1], "total_variation")
+    >>> found.value, found.witness[0]
+    (Value(3/4), (Fraction(3, 4), Fraction(1, 4)))
+    """
 
     value: Value
     witness: tuple[Law, Law]
@@ -34,13 +58,34 @@ class Distance(Result):
 
 @dataclass(frozen=True, repr=False)
 class Gap(Distance):
-    """`context` (None if no class was given) and `labels` say where the witness lies."""
+    """The least divergence between the laws that a kernel allows for two true labels, as `noise.gap` finds it.
 
-    context: Any
+    Attributes
+    ----------
+    value : Value
+        The divergence.
+    witness : pair of tuples of Fraction
+        A nearest pair of laws, as in a `Distance`.
+    context : int, str or None
+        The context at which the two laws are allowed; None if no class was given.
+    labels : pair of int
+        The true labels for which they are allowed.
+
+    Examples
+    --------
+    >>> kernel = xr.noise.by_context([xr.noise.massart(0), xr.noise.massart("1/4")])
+    >>> found = xr.noise.gap(kernel, "total_variation", xr.classes.cube(2))
+    >>> found.value, found.context, found.labels
+    (Value(1/2), 1, (0, 1))
+    """
+
+    context: Context | None
     labels: tuple[int, int]
 
 
-def distance(first: Any, second: Any, divergence: str, *, digits: int | None = None) -> Distance:
+def distance(
+    first: Iterable[object], second: Iterable[object], divergence: str, *, digits: int | None = None
+) -> Distance:
     """The least divergence between a mixture of the first laws and a mixture of the second.
 
     Under "l2" and "total_variation" it is exact. Under "hellinger" it is exact where the sets meet or two of the given
@@ -76,7 +121,7 @@ def distance(first: Any, second: Any, divergence: str, *, digits: int | None = N
 
 
 def gap(
-    kernel: Kernel | str, divergence: str, hypotheses: FiniteClass | None = None, *, digits: int | None = None
+    kernel: KernelLike, divergence: str, hypotheses: FiniteClass | None = None, *, digits: int | None = None
 ) -> Gap:
     """The least `distance` between the laws that a kernel allows for two different true labels at one context.
 
@@ -119,13 +164,13 @@ def gap(
     return Gap(reduce(Value.minimum, (each.value for each, _ in found)), nearest.witness, context, labels)
 
 
-def read_sets(first: Any, second: Any) -> tuple[Polytope, Polytope]:
+def read_sets(first: Iterable[object], second: Iterable[object]) -> tuple[Polytope, Polytope]:
     sets = read_polytope(first, "the first set"), read_polytope(second, "the second set")
     require_one_length((laws[0] for laws in sets), "the laws of both sets")
     return sets
 
 
-def label_pairs(kernel: Kernel | str, hypotheses: FiniteClass | None) -> dict[tuple[Polytope, Polytope], Any]:
+def label_pairs(kernel: KernelLike, hypotheses: FiniteClass | None) -> dict[tuple[Polytope, Polytope], Place]:
     """The distinct pairs of sets that two labels have at one context, each with the first such context and labels."""
     kernel = read_kernel(kernel)
     if hypotheses is not None:
@@ -136,7 +181,7 @@ def label_pairs(kernel: Kernel | str, hypotheses: FiniteClass | None) -> dict[tu
         channels = [(None, kernel.channel)]  # type: ignore[list-item]
     else:
         raise InvalidInput(f"{kernel} is not the same everywhere; give the class as well")
-    pairs: dict[tuple[Polytope, Polytope], Any] = {}
+    pairs: dict[tuple[Polytope, Polytope], Place] = {}
     for context, channel in {id(channel): (x, channel) for x, channel in reversed(channels)}.values():
         for a, b in combinations(range(len(channel)), 2):
             pairs.setdefault((channel[a], channel[b]), (context, (a, b)))
@@ -209,9 +254,9 @@ def _is_nearest(p: Law, q: Law, first: Polytope, second: Polytope) -> bool:
 
     def slopes(own: Law, laws: Polytope) -> Iterator[Value]:
         for law in laws:
-            shares: dict[Any, Any] = {}
+            shares: dict[Fraction, Fraction] = {}
             for z in shared:
-                shares[p[z] * q[z]] = shares.get(p[z] * q[z], 0) + law[z] / own[z] - 1
+                shares[p[z] * q[z]] = shares.get(p[z] * q[z], Fraction()) + law[z] / own[z] - 1
             yield Value.sum(share * Value(square).sqrt() for square, share in shares.items() if share)
 
     try:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import ONE, is_list, read_law
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.sequential_class import require_rounds
 from exactreg.resources import checkpoint, reserve
@@ -33,6 +34,11 @@ class Kernel(ABC):
 
     The adversary picks a law from the set in each round. The functions of `xr.noise` make kernels, and `minimax_risk`
     takes them. The methods serve the solvers.
+
+    Attributes
+    ----------
+    title : str
+        How the kernel prints, such as "massart(1/5)".
 
     References
     ----------
@@ -85,6 +91,9 @@ class Kernel(ABC):
             )
 
 
+KernelLike = Kernel | str  # text is as for `kernel_named`
+
+
 @dataclass(frozen=True, repr=False)
 class Homogeneous(Kernel):
     """The same polytopes at every context."""
@@ -99,7 +108,7 @@ class Homogeneous(Kernel):
 
 @dataclass(frozen=True, repr=False)
 class ByContext(Kernel):
-    parts: tuple[tuple[Any, Homogeneous], ...]
+    parts: tuple[tuple[Context, Homogeneous], ...]
     title: str
 
     def channels(self, hypotheses: FiniteClass) -> Round:

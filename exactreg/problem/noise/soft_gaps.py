@@ -12,7 +12,7 @@ from exactreg.numbers.value import Value
 from exactreg.problem.contexts import HasContexts
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.noise.kernel import Homogeneous, Kernel, Offers, Round, orders_of
-from exactreg.problem.processes.kinds import Options, Process
+from exactreg.problem.processes.kinds import Options, Process, ProcessLike
 from exactreg.problem.processes.text import read_process
 from exactreg.resources import checkpoint, reserve
 
@@ -62,7 +62,7 @@ class AmongOffers(Process):
 
 
 def contexts_under(
-    kernel: Kernel, process: Process | str | None, hypotheses: FiniteClass, horizon: int, in_any_order: bool = True
+    kernel: Kernel, process: ProcessLike | None, hypotheses: FiniteClass, horizon: int, in_any_order: bool = True
 ) -> Process | None:
     """What limits the contexts in a game with noisy labels: the process, the kernel, or nothing."""
     offers = kernel.offers(hypotheses, horizon)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import Any
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_count, read_number
-from exactreg.problem.cells import is_list
-from exactreg.problem.losses.scoring import Score
+from exactreg.numbers.reading import NumberLike, read_count, read_number
+from exactreg.problem.cells import LawLike, is_list
 from exactreg.problem.processes.kinds import (
     Adversarial,
     Changing,
@@ -26,7 +25,7 @@ from exactreg.problem.processes.laws import is_several_laws, read_context_law, r
 from exactreg.problem.processes.unknown import UnknownLaws
 
 
-def iid(mu: Any = "uniform") -> Process:
+def iid(mu: LawLike = "uniform") -> Process:
     """Each context is drawn afresh from the known law mu.
 
     Parameters
@@ -75,7 +74,7 @@ def unknown_iid() -> Process:
     return UnknownIID()
 
 
-def product(laws: Any) -> Process:
+def product(laws: Collection[object]) -> Process:
     """The context of round t is drawn from laws[t], independently of the others.
 
     Parameters
@@ -104,7 +103,7 @@ def product(laws: Any) -> Process:
     return Product(read_context_laws(laws, "the product") if not is_list(laws) or len(laws) else ())
 
 
-def markov(initial: Any, transitions: Any) -> Process:
+def markov(initial: LawLike, transitions: Collection[object]) -> Process:
     """The first context is drawn from `initial`, and the one after context x from transitions[x].
 
     Parameters
@@ -131,7 +130,7 @@ def markov(initial: Any, transitions: Any) -> Process:
     return Markov(read_context_law(initial, "the initial law"), read_context_laws(transitions, "the transitions"))
 
 
-def explicit(law: Mapping[Any, Any]) -> Process:
+def explicit(law: Mapping[Any, object]) -> Process:
     """Any known law of the whole sequence of contexts.
 
     Parameters
@@ -164,7 +163,7 @@ def explicit(law: Mapping[Any, Any]) -> Process:
     return Explicit(read_context_law(law), min(lengths))
 
 
-def smooth(mu: Any, sigma: Any) -> Process:
+def smooth(mu: LawLike, sigma: NumberLike) -> Process:
     """In each round nature picks, in view of the past contexts, any law that is nowhere above mu / sigma.
 
     Parameters
@@ -200,13 +199,13 @@ def smooth(mu: Any, sigma: Any) -> Process:
     return members[0] if len(members) == 1 else SmoothForSeveral(members)
 
 
-def _read_sigma(sigma: Score) -> Fraction:
+def _read_sigma(sigma: NumberLike) -> Fraction:
     if not 0 < (level := read_number(sigma, "sigma")) <= 1:
         raise InvalidInput(f"sigma must be above 0 and at most 1, not {level}; adversarial() has no constraint")
     return level
 
 
-def selection(mu: Any, K: int) -> Process:
+def selection(mu: LawLike, K: int) -> Process:
     """In each round K contexts are drawn from mu, and nature shows one of them, in view of the past contexts.
 
     Parameters
@@ -228,8 +227,7 @@ def selection(mu: Any, K: int) -> Process:
 
     References
     ----------
-    C. Wu, A. Grama and W. Szpankowski, *Online Universal Learning from Information-theoretic Perspective*,
-    section 8.3.2 and Lemma 8.12.
+    Wu, Grama and Szpankowski (2025), Section 8.3.2 and Lemma 8.12.
 
     Examples
     --------
@@ -241,7 +239,7 @@ def selection(mu: Any, K: int) -> Process:
     return Selection(law, draws) if draws > 1 else Smooth(law, Fraction(1))
 
 
-def unknown_laws(K: int, sigma: Score = 1, grid: int | None = None, *, in_hindsight: bool = False) -> Process:
+def unknown_laws(K: int, sigma: NumberLike = 1, grid: int | None = None, *, in_hindsight: bool = False) -> Process:
     r"""Each context has a law that is sigma-smooth for one of K reference laws, which the learner does not know.
 
     A value under this process is a proved enclosure, from a subset and a superset whose laws lie on a grid.
@@ -270,8 +268,7 @@ def unknown_laws(K: int, sigma: Score = 1, grid: int | None = None, *, in_hindsi
 
     References
     ----------
-    C. Wu, A. Grama and W. Szpankowski, *Online Universal Learning from Information-theoretic Perspective*,
-    section 8.1 and equation (8.1).
+    Wu, Grama and Szpankowski (2025), Section 8.1 and equation (8.1).
 
     Examples
     --------
@@ -308,7 +305,7 @@ def adversarial() -> Process:
     return Adversarial()
 
 
-def changing(laws: Any, changes: int) -> Process:
+def changing(laws: Collection[object], changes: int) -> Process:
     """Each context is drawn from one of the laws. Nature may change it so many times, in view of the past contexts.
 
     The laws are known and the switches are counted. For a limit on the number of distinct unknown laws, as in Section

@@ -38,13 +38,18 @@ class Process(ABC):
     The functions of `xr.processes` make processes, and games such as `hybrid_regret` take them. The methods serve the
     solvers.
 
+    Attributes
+    ----------
+    rounds : int or None
+        The most rounds that the process describes; None if it has no end.
+
     Examples
     --------
     >>> isinstance(xr.processes.iid(), xr.processes.Process)
     True
     """
 
-    rounds: int | None = None  # the most that it describes
+    rounds: int | None = None
 
     def require_rounds(self, horizon: int) -> None:
         if self.rounds is not None and self.rounds < horizon:
@@ -57,6 +62,9 @@ class Process(ABC):
     def enclosing(self, hypotheses: HasContexts) -> list[Process]:
         """This process or, if it has endlessly many options, a superset and then a subset that have not."""
         return [self]
+
+
+ProcessLike = Process | str  # text is as for `read_process`
 
 
 @dataclass(frozen=True)

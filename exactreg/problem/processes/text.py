@@ -17,7 +17,7 @@ from exactreg.problem.processes.catalogue import (
     unknown_iid,
     unknown_laws,
 )
-from exactreg.problem.processes.kinds import OneOf, Process
+from exactreg.problem.processes.kinds import OneOf, Process, ProcessLike
 
 
 def _context_in(word: str) -> int | str:
@@ -80,7 +80,7 @@ def process_named(text: str) -> Process:
     return FORMS[forms[kind]](*arguments)
 
 
-def one_of(processes: Iterable[Process | str]) -> Process:
+def one_of(processes: Iterable[ProcessLike]) -> Process:
     """Nature picks one of the processes before the game, and the learner is not told which.
 
     Parameters
@@ -112,7 +112,7 @@ def one_of(processes: Iterable[Process | str]) -> Process:
     return members[0] if len(members) == 1 else OneOf(members)
 
 
-def read_process(process: Process | str) -> Process:
+def read_process(process: ProcessLike) -> Process:
     """The process that a text describes, as the command line writes it.
 
     Parameters
