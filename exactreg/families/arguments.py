@@ -1,19 +1,21 @@
 """The arguments of the families' constructors."""
 
 import math
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import formula_in, read_real_probability
-from exactreg.problem.contexts import read_contexts
+from exactreg.problem.contexts import Context, read_contexts
 from exactreg.resources import reserve
 
+ContextsLike = int | Iterable[Context]  # their number, or their names
 
-def read_real(number: Any, what: str) -> Value:
+
+def read_real(number: NumberLike, what: str) -> Value:
     """An exact number or infinity, also as a formula such as "sqrt(2)"."""
     if isinstance(number, str) and number.strip().lower() in ("inf", "infinity"):
         return Value(math.inf)
@@ -27,14 +29,13 @@ def read_real(number: Any, what: str) -> Value:
     return value
 
 
-def read_exact_probability(number: Any, what: str) -> Value:
+def read_exact_probability(number: NumberLike, what: str) -> Value:
     if not (value := Value(read_real_probability(number, what))).is_exact:
         raise InvalidInput(f"{what} is only an enclosure, {value}; give it exactly")
     return value
 
 
-def contexts_from(contexts: Any) -> tuple[Any, ...]:
-    """From their number or their names."""
+def contexts_from(contexts: ContextsLike) -> tuple[Context, ...]:
     if isinstance(contexts, str) or not np.iterable(contexts):
         count = read_count(contexts, "the number of contexts", least=1)
         reserve(100 * count, "the list of contexts")

@@ -1,8 +1,11 @@
 """Coins whose bias lies in an interval."""
 
+from __future__ import annotations
+
 import math
+from collections.abc import Hashable
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -10,14 +13,18 @@ from exactreg.engine.sums.series import MAX_TERMS, log_binomial, log_concave_sum
 from exactreg.errors import InvalidInput, TooLarge, Undefined
 from exactreg.families.arguments import read_exact_probability
 from exactreg.families.expansions import length
-from exactreg.families.family import Family, Rounds, reserve_cover
+from exactreg.families.family import Family, reserve_cover
 from exactreg.families.memoryless import Multinomial
-from exactreg.families.nml import Tally
+from exactreg.families.nml import Rounds, Tally
 from exactreg.families.precision import enclosed
 from exactreg.numbers.operations import steps_between_checkpoints
+from exactreg.numbers.reading import NumberLike
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 _RATIONAL_BITS = 10**5  # of a term of an exact sum
 _IRRATIONAL_ROUNDS = 100
@@ -30,7 +37,7 @@ class BernoulliInterval(Family):
         self.low, self.high, self.title = low, high, f"bernoulli({low}, {high})"
         self.is_point = low == high
 
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[Hashable, ...]:
         return self.low, self.high
 
     def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
@@ -93,10 +100,10 @@ class BernoulliInterval(Family):
             return super().log_best_likelihood_of(seen, digits)
         return Value.sum(count * (bias if label else 1 - bias).log() for label, count in counts.items())
 
-    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+    def _cover(self, alpha: Fraction, contexts: int | None) -> FiniteClass:
         return FiniteClass([[bias] for bias in grid_on_interval(self.low, self.high, alpha)])
 
-    def asymptotic(self) -> Any:
+    def asymptotic(self) -> Expr:
         """The regret up to an error that vanishes. Each end inside (0, 1) adds 1/2 to the sum, and each other 1/3."""
         import sympy
 
@@ -114,7 +121,7 @@ def grid_on_interval(low: Value, high: Value, alpha: Fraction) -> list[Value]:
     return [low + (high - low) * Fraction(step, steps or 1) for step in range(steps + 1)]
 
 
-def bernoulli(low: Any = 0, high: Any = 1) -> Family:
+def bernoulli(low: NumberLike = 0, high: NumberLike = 1) -> Family:
     """All coins whose probability p of label 1 is in [low, high].
 
     The tosses are independent, so a sequence of n labels with k ones has the likelihood p^k (1 - p)^(n - k).

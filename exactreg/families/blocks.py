@@ -1,29 +1,36 @@
 """One source for each context, each with its own parameter."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from exactreg.errors import InvalidInput
-from exactreg.families.arguments import contexts_from
+from exactreg.families.arguments import ContextsLike, contexts_from
 from exactreg.families.expansions import length
-from exactreg.families.family import Family, Rounds, reserve_cover
+from exactreg.families.family import Family, reserve_cover
 from exactreg.families.memoryless import multinomial
-from exactreg.families.nml import Tally, rounds_of
+from exactreg.families.nml import Rounds, Tally, rounds_of
 from exactreg.families.precision import SPARE_DEFAULT
 from exactreg.numbers.precision import MAX_EXACT_BITS
 from exactreg.numbers.value import Value
+from exactreg.problem.contexts import Context
+from exactreg.problem.design import DesignLike
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint, reserve
 
+if TYPE_CHECKING:
+    from sympy import Expr
+
 
 def _by_context(seen: Tally) -> dict[int, Tally]:
-    parts: dict[int, Any] = {}
+    parts: dict[int, Tally] = {}
     for (row, label), count in seen:
         parts[row] = (*parts.get(row, ()), ((0, label), count))
     return parts
@@ -36,9 +43,9 @@ def _product(factors: list[Value]) -> Value:
     return _product(factors[:half]) * _product(factors[half:]) if half else math.prod(factors, start=Value(1))
 
 
-def shares_of(family: Family, design: Any) -> dict[int, Fraction]:
+def shares_of(family: Family, design: DesignLike | None) -> dict[int, Fraction]:
     """The share of the rounds that each context has in a design; without one, equal shares."""
-    rounds = rounds_of(family._runs(range(len(family.contexts)) if design is None else design))
+    rounds = rounds_of(family.runs(range(len(family.contexts)) if design is None else design))
     if not rounds:
         raise InvalidInput("the design is empty, so it gives the contexts no shares")
     return {position: Fraction(count, rounds.total()) for position, count in rounds.items()}
@@ -47,17 +54,19 @@ def shares_of(family: Family, design: Any) -> dict[int, Fraction]:
 class Conditional(Family):
     has_contexts = True
 
-    def __init__(self, source: Family, contexts: tuple[Any, ...]) -> None:
+    def __init__(self, source: Family, contexts: tuple[Context, ...]) -> None:
         self.source, self.contexts, self.labels = source, contexts, source.labels
         self.title, self.has_free_rows = f"conditional({source.title}, {len(contexts)})", source.has_free_rows
 
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[Hashable, ...]:
         return self.source, self.contexts
 
     def _designs(self, horizon: int) -> Iterable[Rounds]:
         if min(horizon, len(self.contexts)) == 1:
             return [{0: horizon}]
         regrets = self.source.fixed_design_regrets(range(horizon + 1))
+        if not regrets.high[-1]:  # the source is a single law, so all designs tie
+            return [{0: horizon}]
         return _best_partitions(regrets.high, min(horizon, len(self.contexts)))
 
     def _digits(self, rounds: int, parts: int, digits: int | None) -> int | None:
@@ -73,17 +82,17 @@ class Conditional(Family):
             [self.source._completions(part, {0: n}, digits) ** times for (part, n), times in sorted(alike.items())]
         )
 
-    def _regret(self, rounds: Rounds, digits: int | None) -> Value:
+    def regret_on(self, rounds: Rounds, digits: int | None) -> Value:
         if self._digits(sum(rounds.values()), 1, digits) is None:
-            return super()._regret(rounds, None)
+            return super().regret_on(rounds, None)
         alike = Counter(rounds.values())
-        return Value.sum(times * self.source._regret({0: n}, digits or SPARE_DEFAULT) for n, times in alike.items())
+        return Value.sum(times * self.source.regret_on({0: n}, digits or SPARE_DEFAULT) for n, times in alike.items())
 
-    def _factorized_regret(self, visits: Rounds, digits: int | None) -> Value:
-        return self._regret(visits, digits)
+    def factorized_regret(self, visits: Rounds, digits: int | None) -> Value:
+        return self.regret_on(visits, digits)
 
-    def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
-        return self.source._next_weights(_by_context(seen).get(row, ()), 0, {0: later.get(row, 0)}, digits)
+    def next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
+        return self.source.next_weights(_by_context(seen).get(row, ()), 0, {0: later.get(row, 0)}, digits)
 
     def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         digits = self._digits(sum(count for _, count in seen), 1, digits)
@@ -91,10 +100,10 @@ class Conditional(Family):
         likelihoods = [part.exp() for part in logs]
         return _product(likelihoods).log() if all(p.fmpq is not None for p in likelihoods) else Value.sum(logs)
 
-    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+    def _cover(self, alpha: Fraction, contexts: int | None) -> FiniteClass:
         return all_choices(self.source._cover(alpha, None), self.contexts)
 
-    def asymptotic(self, design: Any = None, **options: Any) -> Any:
+    def asymptotic(self, design: DesignLike | None = None, **options: int) -> Expr:
         """The sum, over the contexts, of the source's expansion for the share of the n rounds that each gets.
 
         Parameters
@@ -118,14 +127,14 @@ class Conditional(Family):
         return sum(times * one.subs(n, share * n) for share, times in Counter(shares_of(self, design).values()).items())
 
 
-def all_choices(column: FiniteClass, contexts: tuple[Any, ...]) -> FiniteClass:
+def all_choices(column: FiniteClass, contexts: tuple[Context, ...]) -> FiniteClass:
     """The class that takes any cell of one column on each context."""
     reserve_cover(len(column) ** min(len(contexts), 200), len(contexts))
     codes = np.array(list(product(column.codes[:, 0], repeat=len(contexts))))
     return FiniteClass.from_codes(column.palette, codes, contexts)
 
 
-def conditional(source: Any, contexts: Any) -> Conditional:
+def conditional(source: Family | int, contexts: ContextsLike) -> Conditional:
     """One source of labels for each context, with a parameter of its own.
 
     On a design, its Shtarkov sum is the product of the source's sums for the rounds that each context gets.

@@ -1,10 +1,12 @@
 """Markov chains of any order."""
 
+from __future__ import annotations
+
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,16 +15,20 @@ from exactreg.engine.sums.markov_types import sum_over_paths
 from exactreg.errors import InvalidInput, TooLarge, brief
 from exactreg.families.blocks import Conditional
 from exactreg.families.expansions import leading_term, length
-from exactreg.families.family import Family, History, Rounds
+from exactreg.families.family import Family
 from exactreg.families.frequencies import best_frequencies, log_best_frequencies
 from exactreg.families.memoryless import Multinomial
-from exactreg.families.nml import Tally, visits_of
+from exactreg.families.nml import Rounds, Tally, visits_of
 from exactreg.families.precision import enclosed
+from exactreg.families.samples import History
 from exactreg.numbers.precision import DEFAULT_DIGITS, bits_for, working_precision
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import read_label
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 MAX_ORDER = 1000
 MAX_BINARY_ROUNDS, MAX_ROUNDS_BY_TYPES = 10**6, 10**4
@@ -38,11 +44,11 @@ class Markov(Family):
         self.labels, self.order, self.states, self.title = m, order, m**order, f"markov({m}, {order})"
         self._by_state = Conditional(Multinomial(m), ())
 
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[Hashable, ...]:
         return self.labels, self.order
 
-    def _cells(self, history: History, before: Tally) -> Iterator[tuple[int, int]]:
-        state = self._row(before, 0)
+    def cells(self, history: History, before: Tally) -> Iterator[tuple[int, int]]:
+        state = self.row(before, 0)
         for _, given in history:
             yield state, (label := read_label(given, self.labels))
             state = self._next(state, label)
@@ -64,7 +70,7 @@ class Markov(Family):
             surplus[self._next(state, label)] += count
         return {state: count for state, count in surplus.items() if count}
 
-    def _row(self, seen: Tally, position: int) -> int:
+    def row(self, seen: Tally, position: int) -> int:
         return next(iter(self._surplus(seen)))
 
     def _rows_of_counts(self, counts: Any) -> Iterable[tuple[int, Any]]:
@@ -77,8 +83,8 @@ class Markov(Family):
             raise InvalidInput(f"the states of {self.title} are the whole numbers below {self.states}")
         return rows
 
-    def _read_counts(self, counts: Any) -> Tally:
-        seen, reached, before = super()._read_counts(counts), {0}, 0
+    def read_counts(self, counts: Any) -> Tally:
+        seen, reached, before = super().read_counts(counts), {0}, 0
         while len(reached) > before:
             before = len(reached)
             reached |= {self._next(state, label) for (state, label), _ in seen if state in reached}
@@ -100,7 +106,7 @@ class Markov(Family):
         if seen or (self.labels, self.order) != (2, 1):
             if n > MAX_ROUNDS_BY_TYPES:
                 raise TooLarge(f"the chain has {brief(n)} rounds to go, and the limit is {MAX_ROUNDS_BY_TYPES}")
-            total = partial(sum_over_paths, self.labels, self.states, dict(seen), self._row(seen, 0), n, is_exact)
+            total = partial(sum_over_paths, self.labels, self.states, dict(seen), self.row(seen, 0), n, is_exact)
             return Value(total()) if is_exact else enclosed(total, digits, (n + visits_of(seen).total()) ** 2)
         if is_exact:
             return Value(sums.binary_sum(n))
@@ -109,24 +115,24 @@ class Markov(Family):
         with working_precision(bits_for(digits or DEFAULT_DIGITS) + 96):
             return Value.within(sums.enclosed_binary_sum(n, digits or DEFAULT_DIGITS))
 
-    def _factorized_regret(self, visits: Rounds, digits: int | None) -> Value:
-        return self._by_state._regret(visits, digits)
+    def factorized_regret(self, visits: Rounds, digits: int | None) -> Value:
+        return self._by_state.regret_on(visits, digits)
 
-    def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
+    def next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
         """In the last round, only the present state's counts matter."""
-        weights = super()._next_weights if later else self._by_state._next_weights
+        weights = super().next_weights if later else self._by_state.next_weights
         return weights(seen, row, later, digits)
 
     def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         return log_best_frequencies(seen, digits)
 
-    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+    def _cover(self, alpha: Fraction, contexts: int | None) -> FiniteClass:
         raise InvalidInput(
             "a chain predicts from past labels, which no finite class can; it has no contexts, so regret(n) is its "
             "sequential regret exactly"
         )
 
-    def asymptotic(self) -> Any:
+    def asymptotic(self) -> Expr:
         """Jacquet and Szpankowski's expansion. Its constant has a closed form for two symbols and order 1 only."""
         import sympy
 

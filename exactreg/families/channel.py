@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from exactreg.engine.convex.concave_sums import Block, block_of
-from exactreg.families.family import Rounds
+from exactreg.families.nml import Rounds, rounds_of
 from exactreg.problem.cells import law_of
 from exactreg.problem.finite_class import FiniteClass
 
@@ -32,7 +32,5 @@ class Channel:
         self.matrix = np.array([rows[cell] for cell in possible], object).reshape(len(possible), len(self.members))
 
     def blocks(self, rounds: Rounds) -> list[Block]:
-        together: dict[int, int] = {}
-        for position, count in rounds.items():
-            together[self.first_like[position]] = together.get(self.first_like[position], 0) + count
+        together = rounds_of(tuple((self.first_like[position], count) for position, count in rounds.items()))
         return [block_of([row for (at, _), row in self.row_of.items() if at == x], n) for x, n in together.items()]

@@ -1,22 +1,27 @@
 """Expansions of regrets for large n, as sympy expressions. sympy is slow to load, so each function imports it."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from exactreg.errors import TooLarge, brief
 from exactreg.resources import checkpoint
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 MAX_EXPANSION_ORDER = 200  # the work grows faster than the cube of the order
 _EXPANDING = "expanding the regret"
 _LONG_GAMMA = 200  # from here on, the gamma function of half the alphabet's size is left unevaluated
 
 
-def length() -> Any:
+def length() -> Expr:
     import sympy
 
     return sympy.Symbol("n")
 
 
-def leading_term(dimension: int) -> Any:
+def leading_term(dimension: int) -> Expr:
     """For a smooth family whose constant term has no closed form."""
     import sympy
 
@@ -24,7 +29,7 @@ def leading_term(dimension: int) -> Any:
     return sympy.Rational(dimension, 2) * sympy.log(n) + sympy.Order(1, (n, sympy.oo))
 
 
-def szpankowski(m: int, order: int) -> Any:
+def szpankowski(m: int, order: int) -> Expr:
     """The sum is the integral of e^-t t^(m - 2) (1 + t/n)^n / (m - 2)! over t > 0. Put t = u sqrt(n), and expand."""
     import sympy
 
@@ -59,7 +64,7 @@ def szpankowski(m: int, order: int) -> Any:
     return sympy.Rational(m - 1, 2) * sympy.log(n / 2) + constant + sympy.Add(*corrections)
 
 
-def large_alphabet(m: int) -> Any:
+def large_alphabet(m: int) -> Expr:
     import sympy
 
     if m == 1:

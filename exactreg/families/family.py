@@ -2,53 +2,47 @@
 
 from __future__ import annotations
 
-import math
 from abc import abstractmethod
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Hashable, Iterable, Mapping, Sized
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import groupby, islice
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from exactreg.engine.sums.types import compositions
-from exactreg.errors import InvalidInput, TooLarge, Undefined, brief, unknown
-from exactreg.families.frequencies import CHEAPLY_EXACT, add_constant_length, snml_length
-from exactreg.families.nml import Nml, Runs, Tally, rounds_of, tally_of, visits_of, with_round
+from exactreg.errors import InvalidInput, TooLarge, Undefined, brief
+from exactreg.families import codes
+from exactreg.families.nml import FRESH, Nml, Rounds, Runs, Tally, rounds_of, with_round
 from exactreg.families.precision import largest_of, logarithm_of
-from exactreg.families.results import RegretBounds, Regrets, Witnessed
+from exactreg.families.results import FamilyBounds, Regrets, Witnessed
+from exactreg.families.samples import History, LengthOrDesign, SampleReader
 from exactreg.families.sequential import SequentialLearner
 from exactreg.games.solution import Known, Later, Solution
 from exactreg.numbers.precision import DEFAULT_DIGITS, optional_digits, read_digits
-from exactreg.numbers.reading import read_count, read_number
+from exactreg.numbers.reading import NumberLike, read_count, read_number
 from exactreg.numbers.value import Value
-from exactreg.problem.design import design_length, read_design
+from exactreg.problem.contexts import Context
+from exactreg.problem.design import DesignLike
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.infinite_class import InfiniteClass
-from exactreg.problem.labelled import by_index, is_frame, is_series, plain_design
-from exactreg.problem.learner import read_label
-from exactreg.problem.losses import LOG
 from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint, reserve
 
-History = Iterable[tuple[Any, int]]
-Rounds = Mapping[int, int]  # how often each context comes, by position
+if TYPE_CHECKING:
+    from sympy import Expr
+
 _ARRAY_DIGITS = 14
 MAX_DESIGNS = 10**5
-_PRODUCT_BITS = 10**5  # beyond which a sum of logarithms is not made one logarithm
 _OF_TABLES = ("contexts", "rows", "codes", "palette", "is_deterministic", "is_binary", "is_rational", "is_partial")
-_CONSTANTS = {"krichevsky_trofimov": Fraction(1, 2), "laplace": Fraction(1)}
-CODES = ("nml", "factorized_nml", *_CONSTANTS, "snml")
 
 
 class _NotFinite(InvalidInput, AttributeError):
     """A family was asked for what only a finite class has."""
 
 
-class Family(InfiniteClass):
+class Family(SampleReader):
     """An infinite class of laws of the labels, such as all coins, under log loss.
 
     The functions of `xr.families` make one. A family without contexts has no `contexts`, and ignores any that it is
@@ -62,7 +56,6 @@ class Family(InfiniteClass):
 
     ignores_order = True
     has_free_rows = False  # each context or state may have any law, whatever the others have
-    states = 1  # the rows of its counts, if it has no contexts
     default_digits = DEFAULT_DIGITS
 
     # What each family defines
@@ -72,15 +65,15 @@ class Family(InfiniteClass):
         """The sum, over all labels of the rounds to come, of the best likelihood of those and the rounds seen."""
 
     @abstractmethod
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[Hashable, ...]:
         """The parameters."""
 
     @abstractmethod
-    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+    def _cover(self, alpha: Fraction, contexts: int | None) -> FiniteClass:
         """Members, one of which is within alpha of any given member on every context and label."""
 
     @abstractmethod
-    def asymptotic(self) -> Any:
+    def asymptotic(self) -> Expr:
         """The known expansion of the fixed-design regret for many rounds.
 
         Some families take options, such as `order` or `design`. The manual's page on families gives those, and the
@@ -97,23 +90,15 @@ class Family(InfiniteClass):
         n*log(3/2)
         """
 
-    def _row(self, seen: Tally, position: int) -> int:
-        """Where the next label is counted."""
-        return position
-
-    def _rows_in_bulk(self, labels: np.ndarray) -> np.ndarray | int:
-        """The same for each label of a sequence, if there are no contexts."""
-        return 0
-
-    def _factorized_regret(self, visits: Rounds, digits: int | None) -> Value:
+    def factorized_regret(self, visits: Rounds, digits: int | None) -> Value:
         if self.has_contexts:
             raise InvalidInput(f"the contexts of {self.title} share a parameter, so its NML code has no factors")
-        return self._regret(visits, digits)
+        return self.regret_on(visits, digits)
 
-    def _regret(self, rounds: Rounds, digits: int | None) -> Value:
+    def regret_on(self, rounds: Rounds, digits: int | None) -> Value:
         return logarithm_of(lambda wanted: self._completions((), rounds, wanted), digits, self.default_digits)
 
-    def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
+    def next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
         return [self._completions(with_round(seen, row, y), later, digits) for y in range(self.labels)]
 
     def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
@@ -129,105 +114,6 @@ class Family(InfiniteClass):
     def _quick_bounds(self, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Bounds on many regrets at once, however wide."""
         return np.zeros(len(lengths)), np.full(len(lengths), np.inf)
-
-    # Reading
-
-    def position(self, context: Any) -> int:
-        return super().position(context) if self.has_contexts else 0
-
-    def _runs(self, n: Any) -> Runs:
-        if not self.has_contexts or (not np.iterable(n) and len(self.contexts) == 1):
-            n = design_length(n) if isinstance(n, Sized) and not isinstance(n, str) else n
-            length = read_count(n, f"the length n for {self.title}")
-            return ((0, length),) * (length > 0)
-        if isinstance(n := plain_design(n, self), Mapping):
-            runs = [(self.position(x), read_count(count, f"the count of context {brief(x)}")) for x, count in n.items()]
-            return tuple(run for run in runs if run[1])
-        if not np.iterable(n):
-            if read_count(n, "the length n") == 0:
-                return ()
-            raise InvalidInput(
-                f"{self.title} has {len(self.contexts)} contexts, so it needs a design and not only a length: "
-                "a sequence such as [0, 1, 1], or counts such as {0: 10, 1: 5}"
-            )
-        return tuple((position, len(list(run))) for position, run in groupby(read_design(self, n)))
-
-    def statistic(self, history: History, before: Tally = ()) -> Tally:
-        """All that the best likelihood of a history, and of each continuation of it, depends on.
-
-        Parameters
-        ----------
-        history : iterable of (context, label)
-            The rounds.
-        before : tuple, optional
-            The statistic of the rounds before those.
-
-        Returns
-        -------
-        tuple
-            Sorted pairs ((row, label), count), where a row stands for a context, or for a state of a chain.
-
-        Examples
-        --------
-        >>> xr.families.bernoulli().statistic([(None, 1), (None, 1)])
-        (((0, 1), 2),)
-        """
-        counts = dict(before)
-        for cell in self._cells(history, before):
-            counts[cell] = counts.get(cell, 0) + 1
-        return tally_of(counts)
-
-    def _cells(self, history: History, before: Tally) -> Iterator[tuple[int, int]]:
-        return ((self.position(x), read_label(y, self.labels)) for x, y in history)
-
-    def _history(self, sequence: Any, design: Any) -> History:
-        is_counts = is_frame(sequence) or (is_series(sequence) and sequence.name == "count")
-        if is_counts or isinstance(sequence, str | Mapping | set) or not np.iterable(sequence):
-            raise InvalidInput(f"a sequence is a list of labels such as [0, 1, 1], not {brief(sequence)}; see counts=")
-        labels = list(sequence)
-        runs = self._runs(len(labels) if design is None else design)
-        if (rounds := rounds_of(runs).total()) != len(labels):
-            raise InvalidInput(
-                f"the design has {counted(rounds, 'round')}, but the sequence has {counted(len(labels), 'label')}"
-            )
-        return zip((position for position, count in runs for _ in range(count)), labels)
-
-    def _tally(self, sequence: Any, design: Any) -> Tally:
-        """A plain list of labels is counted in bulk. Anything else is read label by label, which names its fault."""
-        is_list = isinstance(sequence, list | tuple) and set(map(type, sequence)) <= {int}
-        is_plain = design is None and not self.has_contexts and self.states * self.labels < 2**62
-        if is_plain and (is_list or type(sequence) is np.ndarray):
-            labels = np.asarray(sequence)
-            if labels.ndim == 1 and labels.dtype.kind in "biu" and ((labels >= 0) & (labels < self.labels)).all():
-                labels = labels.astype(np.int64)
-                cells, counts = np.unique(self._rows_in_bulk(labels) * self.labels + labels, return_counts=True)
-                return tuple((divmod(cell, self.labels), n) for cell, n in zip(cells.tolist(), counts.tolist()))
-        return self.statistic(self._history(sequence, design))
-
-    def _read_counts(self, counts: Any) -> Tally:
-        cells: Counter[tuple[int, int]] = Counter()
-        for place, row in self._rows_of_counts(by_index(counts, "the counts")):
-            row = by_index(row, "the counts")
-            if not isinstance(row, Mapping) and (isinstance(row, str) or not np.iterable(row)):
-                raise InvalidInput(f"counts are a list with a count for each label, not {brief(row)}")
-            entries = list(row.items() if isinstance(row, Mapping) else enumerate(row))
-            if not isinstance(row, Mapping) and len(entries) != self.labels:
-                raise InvalidInput(f"a row has {counted(len(entries), 'count')} for {counted(self.labels, 'label')}")
-            for label, count in entries:
-                cells[place, read_label(label, self.labels)] += read_count(count, f"the count of label {label}")
-        return tally_of(cells)
-
-    def _rows_of_counts(self, counts: Any) -> Iterable[tuple[int, Any]]:
-        if not hasattr(self, "contexts"):
-            return [(0, counts)]
-        if isinstance(counts, Mapping):
-            return [(self.position(context), row) for context, row in counts.items()]
-        if not np.iterable(counts) or len(counts := list(counts)) != len(self.contexts):
-            raise InvalidInput(f"counts need a row for each of the {len(self.contexts)} contexts, not {brief(counts)}")
-        return enumerate(counts)
-
-    def _design_of(self, seen: Tally) -> Runs:
-        return tuple(rounds_of(tuple((row if self.has_contexts else 0, count) for (row, _), count in seen)).items())
 
     # Sums and regrets
 
@@ -260,7 +146,7 @@ class Family(InfiniteClass):
     def best_likelihood_of(self, statistic: Tally, digits: int | None) -> Value:
         return self._completions(statistic, {}, digits)
 
-    def nml(self, n: Any, *, digits: int | None = None) -> Nml:
+    def nml(self, n: LengthOrDesign, *, digits: int | None = None) -> Nml:
         """Normalised maximum likelihood (NML), which gives a label sequence its best likelihood over the Shtarkov sum.
 
         It is the minimax learner, and has the same regret on every sequence that some member allows.
@@ -291,22 +177,28 @@ class Family(InfiniteClass):
         >>> print(xr.families.bernoulli().nml(3).after(None, 1).predict(None))
         31/39
         """
-        return Nml(self, self._runs(n), optional_digits(digits))
+        return Nml(self, self.runs(n), optional_digits(digits))
+
+    def _named(self, runs: Runs) -> tuple[tuple[Context, int], ...] | None:
+        """The runs with their contexts; None if a length says all."""
+        if hasattr(self, "contexts"):
+            return tuple((self.contexts[position], count) for position, count in runs)
+        return runs if self.has_contexts and FRESH not in dict(runs) else None
 
     def _solution(self, value: Value, learner: Nml, is_sum: bool = False) -> Solution:
         """Its design is in runs (context, length), since it may have far too many rounds to list."""
-        contexts, again = getattr(self, "contexts", None), self.shtarkov_sum if is_sum else self.fixed_design_regret
+        again = self.shtarkov_sum if is_sum else self.fixed_design_regret
         shorter = None if self.has_contexts else partial(again, digits=learner.digits)
         return Solution(
             value=value,
             horizon=sum(count for _, count in learner.runs),
             method="types",
-            design=contexts and tuple((contexts[position], count) for position, count in learner.runs),
+            design=self._named(learner.runs),
             is_sum=is_sum,
             later=Later(shorter=shorter, learner=Known(learner), witness=Known(learner)),
         )
 
-    def shtarkov_sum(self, n: Any, *, digits: int | None = None) -> Solution:
+    def shtarkov_sum(self, n: LengthOrDesign, *, digits: int | None = None) -> Solution:
         """The sum, over all label sequences, of the best likelihood that a member of the family gives to each.
 
         Parameters
@@ -340,7 +232,7 @@ class Family(InfiniteClass):
         learner = self.nml(n, digits=digits)
         return self._solution(self._completions((), rounds_of(learner.runs), learner.digits), learner, is_sum=True)
 
-    def fixed_design_regret(self, n: Any, *, digits: int | None = None) -> Solution:
+    def fixed_design_regret(self, n: LengthOrDesign, *, digits: int | None = None) -> Solution:
         """The minimax regret under log loss when the contexts are known in advance: the logarithm of the Shtarkov sum.
 
         Parameters
@@ -372,9 +264,9 @@ class Family(InfiniteClass):
         '28356.426207006094020'
         """
         learner = self.nml(n, digits=digits)
-        return self._solution(self._regret(rounds_of(learner.runs), learner.digits), learner)
+        return self._solution(self.regret_on(rounds_of(learner.runs), learner.digits), learner)
 
-    def regret(self, n: Any, *, digits: int | None = None) -> Solution:
+    def regret(self, n: LengthOrDesign, *, digits: int | None = None) -> Solution:
         """The sequential minimax regret of a family without contexts, which is its fixed-design regret.
 
         Parameters
@@ -455,7 +347,7 @@ class Family(InfiniteClass):
         later = best.later._replace(shorter=partial(self.worst_design_regret, digits=digits))
         return replace(best, value=largest_of([result.value for result in results], digits), later=later)
 
-    def fixed_design_regrets(self, lengths: Any, *, digits: int = 12) -> Regrets:
+    def fixed_design_regrets(self, lengths: Iterable[int], *, digits: int = 12) -> Regrets:
         """The fixed-design regrets at many lengths at once.
 
         Parameters
@@ -524,13 +416,13 @@ class Family(InfiniteClass):
 
     def code_length(
         self,
-        sequence: Any = None,
-        design: Any = None,
+        sequence: Iterable[int] | None = None,
+        design: DesignLike | None = None,
         *,
-        counts: Any = None,
+        counts: Iterable[object] | None = None,
         code: str = "nml",
         digits: int | None = None,
-    ) -> Witnessed:
+    ) -> Witnessed[tuple[Value, Value]]:
         """Minus the logarithm of the probability that a code gives to a sequence, in nats.
 
         Parameters
@@ -570,45 +462,11 @@ class Family(InfiniteClass):
         >>> print(f.code_length([0, 2, 2]), f.code_length(counts=[1, 0, 2]), f.code_length([0, 2, 2], code="laplace"))
         log(159/4) log(159/4) log(30)
         """
-        if (sequence is None) == (counts is None) or (counts is not None and design is not None):
-            raise InvalidInput("give a sequence, with its design if the family has contexts, or else counts=")
-        if not (isinstance(code, str) and code in CODES):
-            raise unknown("code", code, CODES)
-        digits = optional_digits(digits)
-        if code == "snml":
-            if sequence is None:
-                raise InvalidInput('the code "snml" depends on the order of the labels, so it needs the sequence')
-            history = list(self._history(sequence, design))
-            fit = self.log_best_likelihood_of(self.statistic(history), digits)
-            return _of_length(self._snml_length(history, digits), fit)
-        seen = self._read_counts(counts) if sequence is None else self._tally(sequence, design)
-        fit = self.log_best_likelihood_of(seen, digits)
-        if code in _CONSTANTS:
-            return _of_length(add_constant_length(seen, self.labels, _CONSTANTS[code], digits), fit)
-        if code == "factorized_nml":
-            regret = self._factorized_regret(visits_of(seen), digits)
-        else:
-            regret = self._regret(rounds_of(self._design_of(seen)), digits)
-        return Witnessed(_less(regret, fit), (_less(Value(0), fit), regret))
-
-    def _snml_length(self, history: list[tuple[Any, int]], digits: int | None) -> Value:
-        if self.labels == 1:
-            return Value(0)
-        if self.has_free_rows and len(history) > CHEAPLY_EXACT:
-            return snml_length(list(self._cells(history, ())), self.labels, digits)
-        learner, losses = self.sequential_learner(None, digits and digits + 3), list[Value]()
-        for context, label in history:
-            checkpoint("coding the sequence", len(losses), len(history))
-            losses.append(LOG(learner.predict(context), label))
-            learner = learner.after(context, label)
-        chances = [loss.exp().fmpq for loss in losses]
-        if any(p is None for p in chances) or sum(p.height_bits() for p in chances) > _PRODUCT_BITS:
-            return Value.sum(losses)
-        return Value(math.prod(chances)).log()
+        return codes.code_length(self, sequence, design, counts, code, digits)
 
     # Finite subclasses
 
-    def discretize(self, alpha: Any, contexts: int | None = None) -> FiniteClass:
+    def discretize(self, alpha: NumberLike, contexts: int | None = None) -> FiniteClass:
         """A finite subclass that is an alpha-cover: it has a member within alpha of each, on every context and label.
 
         Parameters
@@ -642,9 +500,8 @@ class Family(InfiniteClass):
         cover.title = f"{self.title} at scale {scale}"
         return cover
 
-    def covering_bound(self, horizon: int, alpha: Any, contexts: int | None = None) -> Witnessed:
-        """The upper bound T log(1 + m alpha) + log K on the sequential regret, for m labels and an alpha-cover of size
-        K.
+    def covering_bound(self, horizon: int, alpha: NumberLike, contexts: int | None = None) -> Witnessed[FiniteClass]:
+        """The bound T log(1 + m alpha) + log K on the sequential regret, for m labels and an alpha-cover of size K.
 
         Parameters
         ----------
@@ -684,12 +541,12 @@ class Family(InfiniteClass):
     def _contexts_to_cover(self, horizon: int, asked: int | None) -> int | None:
         return asked
 
-    def _subclass_for(self, horizon: int, alpha: Any, contexts: int | None) -> FiniteClass:
+    def _subclass_for(self, horizon: int, alpha: NumberLike, contexts: int | None) -> FiniteClass:
         return self.discretize(alpha, contexts)
 
     def regret_bounds(
-        self, horizon: int, alpha: Any, contexts: int | None = None, *, digits: int | None = None
-    ) -> RegretBounds:
+        self, horizon: int, alpha: NumberLike, contexts: int | None = None, *, digits: int | None = None
+    ) -> FamilyBounds:
         """Proved bounds on the sequential regret: that of `discretize(alpha)` below, and `covering_bound` above.
 
         Parameters
@@ -705,7 +562,7 @@ class Family(InfiniteClass):
 
         Returns
         -------
-        RegretBounds
+        FamilyBounds
             With `lower`, `upper`, their enclosure as `value`, and the subclass behind the lower bound as `witness`.
 
         Raises
@@ -727,14 +584,10 @@ class Family(InfiniteClass):
         """
         from exactreg.games.catalogue.regret import solved_regret
 
-        upper = self.covering_bound(horizon, alpha, contexts)
-        subclass = (
-            upper.witness
-            if contexts is None
-            else self._subclass_for(read_count(horizon, "the horizon"), alpha, contexts)
-        )
-        lower = solved_regret(subclass, horizon, loss="log", digits=digits)
-        return RegretBounds(lower.value, upper.value, subclass)
+        upper = self.covering_bound(rounds := read_count(horizon, "the horizon"), alpha, contexts)
+        subclass = upper.witness if contexts is None else self._subclass_for(rounds, alpha, contexts)
+        lower = solved_regret(subclass, rounds, loss="log", digits=digits)
+        return FamilyBounds(lower.value, upper.value, subclass)
 
     # As an object
 
@@ -772,17 +625,6 @@ class Family(InfiniteClass):
 
     def __repr__(self) -> str:
         return f"<Family {self.title}: {self.describe()}>"
-
-
-def _less(first: Value, second: Value) -> Value:
-    """The difference, in which two logarithms of fractions become one."""
-    if first.is_exact and second.is_exact and (ratio := first.exp() / second.exp()).fmpq is not None:
-        return ratio.log()
-    return first - second
-
-
-def _of_length(length: Value, fit: Value) -> Witnessed:
-    return Witnessed(length, (best := _less(Value(0), fit), _less(length, best)))
 
 
 def reserve_cover(members: int, cells: int) -> None:

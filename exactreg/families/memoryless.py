@@ -1,8 +1,11 @@
 """All laws on m symbols, drawn independently."""
 
+from __future__ import annotations
+
 import math
+from collections.abc import Hashable
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,7 +13,7 @@ from exactreg.engine.sums import multinomial as sums
 from exactreg.engine.sums.types import compositions
 from exactreg.errors import TooLarge
 from exactreg.families import expansions
-from exactreg.families.family import Family, Rounds, reserve_cover
+from exactreg.families.family import Family, reserve_cover
 from exactreg.families.frequencies import (
     CHEAPLY_EXACT,
     best_frequencies,
@@ -18,13 +21,16 @@ from exactreg.families.frequencies import (
     snml_weight,
     stays_exact,
 )
-from exactreg.families.nml import Tally, with_round
+from exactreg.families.nml import Rounds, Tally, with_round
 from exactreg.families.precision import enclosed
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import cell_of
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import reserve
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 _EXACTLY_PREDICTED = 1000
 MAX_PREDICTED = 10**5
@@ -41,7 +47,7 @@ class Multinomial(Family):
     def __init__(self, m: int) -> None:
         self.labels, self.title = m, f"multinomial({m})"
 
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[Hashable, ...]:
         return (self.labels,)
 
     def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
@@ -52,9 +58,9 @@ class Multinomial(Family):
             return Value(sums.exact_sum(left, self.labels))
         # The logarithm is below n + m times a modest factor, and its whole part takes digits too.
         spare = len(str(min(left, self.labels) * (left + self.labels).bit_length()))
-        return self._regret(rounds, (digits or 30) + spare).exp()
+        return self.regret_on(rounds, (digits or 30) + spare).exp()
 
-    def _regret(self, rounds: Rounds, digits: int | None) -> Value:
+    def regret_on(self, rounds: Rounds, digits: int | None) -> Value:
         n = rounds.get(0, 0)
         if self.labels == 1 or stays_exact(n, digits, self.labels):
             return Value(sums.exact_sum(n, self.labels)).log()
@@ -71,7 +77,7 @@ class Multinomial(Family):
             return Value(sums.continuations(counts, self.labels, left, exact=True))
         return enclosed(lambda: sums.continuations(counts, self.labels, left, exact=False), digits, n * self.labels)
 
-    def _next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
+    def next_weights(self, seen: Tally, row: int, later: Rounds, digits: int | None) -> list[Value]:
         reserve(200 * self.labels, "a prediction for each symbol")
         counts = [0] * self.labels
         for (_, label), count in seen:
@@ -95,13 +101,13 @@ class Multinomial(Family):
             low[plain], high[plain] = sums.log_sums(lengths[plain].astype(float), self.labels)
         return low, high
 
-    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+    def _cover(self, alpha: Fraction, contexts: int | None) -> FiniteClass:
         # Rounding by largest remainders moves a probability by at most 1 - 1/m steps.
         steps = math.ceil(Fraction(self.labels - 1, self.labels) / alpha)
         cells = list(map(cell_of, grid_on_simplex(self.labels, steps, 0)))
         return FiniteClass.from_codes(cells, np.arange(len(cells))[:, None])
 
-    def asymptotic(self, order: int = 2, *, large_alphabet: bool = False) -> Any:
+    def asymptotic(self, order: int = 2, *, large_alphabet: bool = False) -> Expr:
         """Szpankowski's expansion of the regret for many rounds and a fixed alphabet.
 
         Parameters

@@ -1,8 +1,11 @@
 """The mixtures of a finite class."""
 
+from __future__ import annotations
+
 import math
+from collections.abc import Hashable
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,14 +15,18 @@ from exactreg.engine.convex.regions import Simplex
 from exactreg.families.blocks import shares_of
 from exactreg.families.channel import Channel
 from exactreg.families.expansions import leading_term
-from exactreg.families.family import Family, Rounds
+from exactreg.families.family import Family
 from exactreg.families.memoryless import grid_on_simplex
-from exactreg.families.nml import Tally
+from exactreg.families.nml import Rounds, Tally
 from exactreg.families.precision import CONVEX_DEFAULT
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import law_of
+from exactreg.problem.design import DesignLike
 from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.sequential_class import require_playable
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 
 class Mixtures(Family):
@@ -29,7 +36,7 @@ class Mixtures(Family):
         self.experts, self.contexts, self.labels = experts, experts.contexts, experts.labels
         self.title = f"mixtures({experts.title or f'{len(experts)} hypotheses'})"
 
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[Hashable, ...]:
         return (self.experts,)
 
     def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
@@ -46,14 +53,14 @@ class Mixtures(Family):
         likelihood = Likelihood(logarithm, Simplex(), channel.matrix)
         return Value.within(likelihood.total(channel.blocks(rounds), counts, digits or CONVEX_DEFAULT))
 
-    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+    def _cover(self, alpha: Fraction, contexts: int | None) -> FiniteClass:
         # Rounding s weights by largest remainders moves at most s/4 steps of mass.
         size = len(self.experts)
         grid = grid_on_simplex(size, math.ceil(size / (4 * alpha)), len(self.contexts) * self.labels)
         laws = np.array([[law_of(cell) for cell in row] for row in self.experts.rows], object)
         return FiniteClass([np.tensordot(np.array(weights), laws, 1).tolist() for weights in grid], self.contexts)
 
-    def asymptotic(self, design: Any = None) -> Any:
+    def asymptotic(self, design: DesignLike | None = None) -> Expr:
         """The leading term (k/2) log n of the regret, for the dimension k that the mixtures have on some contexts.
 
         Parameters
@@ -76,10 +83,9 @@ class Mixtures(Family):
 
 
 def mixtures(hypotheses: FiniteClass) -> Mixtures:
-    """The convex hull of a finite class: the predictions w_1 h_1(x) + ... + w_K h_K(x), for every law w on its
-    hypotheses.
+    """The convex hull of a finite class: the predictions w_1 h_1(x) + ... + w_K h_K(x).
 
-    The weights are the same in each round.
+    The weights w are any law on the K hypotheses, and are the same in each round.
 
     Parameters
     ----------

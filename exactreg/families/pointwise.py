@@ -1,10 +1,13 @@
 """Classes that predict each round's context on its own: the norm ball and the band."""
 
+from __future__ import annotations
+
 import math
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from flint import arb, ctx, fmpz
@@ -14,17 +17,24 @@ from exactreg.engine.convex.concave_sums import Block, Likelihood, block_of
 from exactreg.engine.convex.regions import PositiveBall
 from exactreg.engine.sums.series import log_binomial, log_concave_sum
 from exactreg.errors import InvalidInput
-from exactreg.families.arguments import contexts_from, read_exact_probability, read_real
+from exactreg.families.arguments import ContextsLike, contexts_from, read_exact_probability, read_real
 from exactreg.families.bernoulli_interval import bernoulli, grid_on_interval
 from exactreg.families.blocks import Conditional, all_choices
 from exactreg.families.expansions import length
-from exactreg.families.family import Family, History, Rounds, reserve_cover
-from exactreg.families.nml import FRESH, Runs, Tally, rounds_of, tally_of
+from exactreg.families.family import Family, reserve_cover
+from exactreg.families.nml import FRESH, Rounds, Runs, Tally, rounds_of, tally_of
 from exactreg.families.precision import CONVEX_DEFAULT, enclosed
-from exactreg.numbers.reading import read_count
+from exactreg.families.samples import History
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.numbers.value import Value
+from exactreg.problem.contexts import Context
+from exactreg.problem.design import DesignLike, read_design
 from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.learner import ShownContext
 from exactreg.resources import checkpoint, reserve
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 _EXACT_RATIONAL, _EXACT_IRRATIONAL = 1000, 100  # lengths of the norm ball's sum
 HALF = Value(Fraction(1, 2))
@@ -35,7 +45,7 @@ class Pointwise(Family):
 
     labels, has_contexts = 2, True
 
-    def __init__(self, name: str, parameter: Value | None, contexts: Any) -> None:
+    def __init__(self, name: str, parameter: Value | None, contexts: ContextsLike | None) -> None:
         self.listed = None if contexts is None else contexts_from(contexts)
         shown = [str(parameter)] * (parameter is not None) + [f"contexts={len(self.listed or ())}"] * bool(self.listed)
         self.title = f"{name}({', '.join(shown)})"
@@ -44,23 +54,32 @@ class Pointwise(Family):
 
     def enough_for(self, horizon: int) -> Family:
         """The family on a list of contexts. They are alike, so no adversary needs more of them than rounds."""
-        return self if self.listed else type(self)(self._identity()[0], max(1, horizon))  # type: ignore[call-arg]
+        return self if self.listed else self._on(max(1, horizon))
 
-    def position(self, context: Any) -> int:
+    @abstractmethod
+    def _on(self, contexts: int) -> Family:
+        """The same family, on so many contexts."""
+
+    def repeats_contexts(self, design: DesignLike | None, horizon: int | Value) -> bool:
+        """Whether some context comes again: in the design, or in so many rounds because there are too few."""
+        positions = () if design is None else read_design(self, design, order_matters=False)
+        return len(set(positions)) < len(positions) or bool(self.listed and horizon > len(self.listed))
+
+    def position(self, context: ShownContext) -> int:
         return super().position(context) if self.listed else read_count(context, f"a context of {self.title}")
 
-    def _runs(self, n: Any) -> Runs:
+    def runs(self, n: Any) -> Runs:
         if np.iterable(n) and not isinstance(n, str):
-            return super()._runs(n)
+            return super().runs(n)
         size = read_count(n, "the length n")
         if not self.listed:
             return ((FRESH, size),) * (size > 0)
         if size > len(self.listed):
             raise InvalidInput(f"{self.title} has fewer than {size} contexts, so it needs a design and not a length")
-        return super()._runs(range(size))
+        return super().runs(range(size))
 
-    def _history(self, sequence: Any, design: Any) -> History:
-        return ((t if x == FRESH else x, y) for t, (x, y) in enumerate(super()._history(sequence, design)))
+    def history_of(self, sequence: Any, design: DesignLike | None) -> History:
+        return ((t if x == FRESH else x, y) for t, (x, y) in enumerate(super().history_of(sequence, design)))
 
     def _rows_of_counts(self, counts: Any) -> Iterable[tuple[int, Any]]:
         return super()._rows_of_counts(counts) if self.listed else [(FRESH, counts)]
@@ -70,14 +89,14 @@ class Pointwise(Family):
 
     def _pooled(self, seen: Tally, rounds: Rounds) -> tuple[Tally, Rounds]:
         """The same, with every context that comes only once at the position FRESH."""
-        visits = Counter(rounds) + rounds_of(self._design_of(seen))
+        visits = Counter(rounds) + rounds_of(self.design_of(seen))
         place = {x: FRESH if count == 1 else x for x, count in visits.items()}
         cells: Counter[tuple[int, int]] = Counter()
         for (x, label), count in seen:
             cells[place[x], label] += count
         return tally_of(cells), rounds_of(tuple((place[x], count) for x, count in rounds.items() if count))
 
-    def _points(self, contexts: Any) -> tuple[Any, ...]:
+    def _points(self, contexts: ContextsLike | None) -> tuple[Context, ...]:
         if contexts is None and not self.listed:
             raise InvalidInput(f"say on how many contexts to discretize {self.title}, as in discretize(alpha, 3)")
         points = self.contexts if contexts is None else contexts_from(contexts)
@@ -100,12 +119,15 @@ def _all_fresh(seen: Tally, rounds: Rounds) -> bool:
 class NormBall(Pointwise):
     default_digits = CONVEX_DEFAULT
 
-    def __init__(self, s: Value, contexts: Any) -> None:
+    def __init__(self, s: Value, contexts: ContextsLike | None) -> None:
         super().__init__("norm_ball", s, contexts)
         self.s = s
 
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[Hashable, ...]:
         return self.s, self.listed
+
+    def _on(self, contexts: int) -> Family:
+        return NormBall(self.s, contexts)
 
     def _completions(self, seen: Tally, rounds: Rounds, digits: int | None) -> Value:
         if self.s.is_infinite:
@@ -149,10 +171,10 @@ class NormBall(Pointwise):
             return -ones / self.s * Value(ones).log()
         return super().log_best_likelihood_of(seen, digits)
 
-    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+    def _cover(self, alpha: Fraction, contexts: int | None) -> FiniteClass:
         # Rounding down stays in the ball.
-        contexts, steps = self._points(n), math.ceil(1 / alpha)
-        points = len(contexts)
+        names, steps = self._points(contexts), math.ceil(1 / alpha)
+        points = len(names)
         reserve_cover(steps, points)
         cells = [Fraction(step, steps) for step in range(steps + 1)]
         sizes = [Value(0) if self.s.is_infinite else Value(cell) ** self.s for cell in cells]
@@ -164,9 +186,9 @@ class NormBall(Pointwise):
                 reserve_cover(len(longer), points)
                 longer += [((*row, code), total) for code, size in enumerate(sizes) if (total := used + size) <= 1]
             rows = longer
-        return FiniteClass.from_codes(cells, np.array([row for row, _ in rows]), contexts)
+        return FiniteClass.from_codes(cells, np.array([row for row, _ in rows]), names)
 
-    def asymptotic(self) -> Any:
+    def asymptotic(self) -> Expr:
         """The leading term, which is the exponent of the sum's largest term: its ratio to the regret tends to 1."""
         import sympy
 
@@ -177,12 +199,15 @@ class NormBall(Pointwise):
 
 
 class Band(Pointwise):
-    def __init__(self, radius: Value | None, contexts: Any) -> None:
+    def __init__(self, radius: Value | None, contexts: ContextsLike | None) -> None:
         super().__init__("band", radius, contexts)
         self.radius = radius
 
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[Hashable, ...]:
         return self.radius, self.listed
+
+    def _on(self, contexts: int) -> Family:
+        return Band(self.radius, contexts)
 
     def _radius(self, n: int) -> Value:
         return (1 / Value(max(n, 1)).sqrt() if self.radius is None else self.radius).minimum(HALF)
@@ -200,24 +225,24 @@ class Band(Pointwise):
         best, done, left, coins, repeated, later = self._parts(seen, rounds)
         return best**done * (2 * best) ** left * coins._completions(repeated, later, digits)
 
-    def _regret(self, rounds: Rounds, digits: int | None) -> Value:
+    def regret_on(self, rounds: Rounds, digits: int | None) -> Value:
         best, _, left, coins, _, later = self._parts((), rounds)
-        return left * (2 * best).log() + coins._regret(later, digits)
+        return left * (2 * best).log() + coins.regret_on(later, digits)
 
     def log_best_likelihood_of(self, seen: Tally, digits: int | None) -> Value:
         best, done, _, coins, repeated, _ = self._parts(seen, {})
         return done * best.log() + coins.log_best_likelihood_of(repeated, digits)
 
-    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
-        points = self._points(n)
+    def _cover(self, alpha: Fraction, contexts: int | None) -> FiniteClass:
+        points = self._points(contexts)
         radius = self._radius(len(points))
         column = FiniteClass([[cell] for cell in grid_on_interval(HALF - radius, HALF + radius, alpha)])
         return all_choices(column, points)
 
-    def _subclass_for(self, horizon: int, alpha: Any, contexts: int | None) -> FiniteClass:
+    def _subclass_for(self, horizon: int, alpha: NumberLike, contexts: int | None) -> FiniteClass:
         return Band(self._radius(horizon), self.listed).discretize(alpha, contexts)
 
-    def asymptotic(self) -> Any:
+    def asymptotic(self) -> Expr:
         """The regret itself; for the band that narrows, from n = 4 on, and it is 2 sqrt(n) - 2 + O(1/sqrt(n))."""
         import sympy
 
@@ -225,7 +250,7 @@ class Band(Pointwise):
         return n * sympy.log(1 + 2 * (1 / sympy.sqrt(n) if self.radius is None else self._radius(1).exact))
 
 
-def norm_ball(s: Any, contexts: Any = None) -> NormBall:
+def norm_ball(s: NumberLike, contexts: ContextsLike | None = None) -> NormBall:
     """All probabilities p_0, p_1, ... of label 1, one for each context, with p_0^s + p_1^s + ... <= 1.
 
     Parameters
@@ -259,7 +284,7 @@ def norm_ball(s: Any, contexts: Any = None) -> NormBall:
     return NormBall(power, contexts)
 
 
-def band(radius: Any = None, contexts: Any = None) -> Band:
+def band(radius: NumberLike | None = None, contexts: ContextsLike | None = None) -> Band:
     """All probabilities of label 1, one for each context, that lie within a radius of 1/2.
 
     Parameters

@@ -1,7 +1,6 @@
 """The average-case games of source coding, in which the labels are drawn from a hypothesis."""
 
 from fractions import Fraction
-from typing import Any
 
 from exactreg.engine.convex.capacity import capacity
 from exactreg.engine.convex.interval_capacity import interval_capacity
@@ -14,12 +13,13 @@ from exactreg.families.mixture import mixtures
 from exactreg.families.nml import rounds_of
 from exactreg.families.precision import CONVEX_DEFAULT
 from exactreg.families.results import Redundancy
+from exactreg.families.samples import LengthOrDesign
 from exactreg.numbers.precision import optional_digits
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
 
 
-def _of_coins(family: Family, n: Any, against_best: bool, digits: int) -> Redundancy:
+def _of_coins(family: Family, n: LengthOrDesign, against_best: bool, digits: int) -> Redundancy:
     if isinstance(family, BernoulliInterval):
         low, high = family.low, family.high
     elif isinstance(family, Multinomial) and family.labels == 2:
@@ -29,15 +29,17 @@ def _of_coins(family: Family, n: Any, against_best: bool, digits: int) -> Redund
             f"this needs a finite class or a Bernoulli family. For {family.title}, discretize(alpha) gives a class "
             "whose value is a lower bound, and fixed_design_regret is an upper bound"
         )
-    if not (rounds := rounds_of(family._runs(n)).total()) or low == high:
+    if not (rounds := rounds_of(family.runs(n)).total()) or low == high:
         return Redundancy(Value(0), {low: Fraction(1)})
     return Redundancy(*interval_capacity(low, high, rounds, against_best, digits))
 
 
-def _solve(hypotheses: FiniteClass | Family, design: Any, against_best: bool, digits: int | None) -> Redundancy:
+def _solve(
+    hypotheses: FiniteClass | Family, design: LengthOrDesign, against_best: bool, digits: int | None
+) -> Redundancy:
     if isinstance(hypotheses, Family):
         return _of_coins(hypotheses, design, against_best, optional_digits(digits) or CONVEX_DEFAULT)
-    digits, rounds = optional_digits(digits), rounds_of(mixtures(hypotheses)._runs(design))
+    digits, rounds = optional_digits(digits), rounds_of(mixtures(hypotheses).runs(design))
     channel = Channel(hypotheses, rounds) if rounds else None
     members = channel.members if channel else [0]
     if channel is None or len(members) == 1 or all(p in (0, 1) for p in channel.matrix.flat):
@@ -49,7 +51,9 @@ def _solve(hypotheses: FiniteClass | Family, design: Any, against_best: bool, di
     return Redundancy(value, tuple(prior.get(row, Fraction()) for row in range(len(hypotheses))))
 
 
-def minimax_redundancy(hypotheses: FiniteClass | Family, design: Any, *, digits: int | None = None) -> Redundancy:
+def minimax_redundancy(
+    hypotheses: FiniteClass | Family, design: LengthOrDesign, *, digits: int | None = None
+) -> Redundancy:
     """The minimax redundancy, or capacity, of a class: min over Q of max over h of KL(P_h, Q), in nats.
 
     Here P_h is the law of the label sequence under hypothesis h, the code Q is any law of that sequence, and KL is the
@@ -90,7 +94,9 @@ def minimax_redundancy(hypotheses: FiniteClass | Family, design: Any, *, digits:
     return _solve(hypotheses, design, False, digits)
 
 
-def average_regret(hypotheses: FiniteClass | Family, design: Any, *, digits: int | None = None) -> Redundancy:
+def average_regret(
+    hypotheses: FiniteClass | Family, design: LengthOrDesign, *, digits: int | None = None
+) -> Redundancy:
     """The least regret that a code can guarantee on average, when some hypothesis draws the labels.
 
     It is min over Q of max over h of the mean under h of log(B(y) / Q(y)). Here the code Q is any law of the label

@@ -1,10 +1,13 @@
 """Logistic regression on given features."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
+from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,14 +18,19 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.families.arguments import read_real
 from exactreg.families.blocks import shares_of
 from exactreg.families.expansions import length
-from exactreg.families.family import Family, Rounds, reserve_cover
-from exactreg.families.nml import Runs, Tally
+from exactreg.families.family import Family, reserve_cover
+from exactreg.families.nml import Rounds, Runs, Tally
 from exactreg.families.precision import CONVEX_DEFAULT
-from exactreg.numbers.reading import read_number
+from exactreg.numbers.reading import NumberLike, read_number
 from exactreg.numbers.value import Value
-from exactreg.problem.contexts import read_contexts
+from exactreg.problem.contexts import Context, read_contexts
+from exactreg.problem.design import DesignLike
 from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.table_reading import RowsLike
 from exactreg.resources import checkpoint, reserve
+
+if TYPE_CHECKING:
+    from sympy import Expr
 
 Features = tuple[tuple[Fraction, ...], ...]
 
@@ -30,17 +38,17 @@ Features = tuple[tuple[Fraction, ...], ...]
 class Logistic(Family):
     labels, has_contexts, default_digits = 2, True, CONVEX_DEFAULT
 
-    def __init__(self, features: Features, radius: Value | None, norm: float, contexts: tuple[Any, ...]) -> None:
+    def __init__(self, features: Features, radius: Value | None, norm: float, contexts: tuple[Context, ...]) -> None:
         self.features, self.radius, self.norm, self.contexts = features, radius, norm, contexts
         bound = "" if radius is None else f", radius={radius}" + f", norm={norm}" * (norm != 2)
         self.title = f"logistic({len(features)} x {len(features[0])}{bound})"
 
-    def _identity(self) -> tuple[Any, ...]:
+    def _identity(self) -> tuple[Hashable, ...]:
         return self.features, self.radius, self.norm, self.contexts
 
-    def _runs(self, n: Any) -> Runs:
+    def runs(self, n: Any) -> Runs:
         """The length that is the number of rows stands for each row once."""
-        return super()._runs(range(n) if isinstance(n, int | np.integer) and n == len(self.features) else n)
+        return super().runs(range(n) if isinstance(n, int | np.integer) and n == len(self.features) else n)
 
     def _likelihood(self, points: list[tuple[Fraction, ...]]) -> Likelihood | None:
         """On some distinct feature vectors, with the weights scaled to a unit region; None if they cannot matter."""
@@ -69,7 +77,7 @@ class Logistic(Family):
         total = likelihood.total(_by_statistic(blocks, points), counts, digits or CONVEX_DEFAULT)
         return Value.within(total)
 
-    def _cover(self, alpha: Fraction, n: Any) -> FiniteClass:
+    def _cover(self, alpha: Fraction, contexts: int | None) -> FiniteClass:
         if self.radius is None:
             raise InvalidInput("a grid covers only bounded weights; give the family a radius=")
         # Rounding each weight towards 0 stays in the ball, and the link's slope is at most 1/4.
@@ -77,7 +85,7 @@ class Logistic(Family):
         reach = math.floor(self.radius / step)
         reserve_cover((2 * reach + 1) ** min(size, 200), len(self.features))
         limit = math.inf if self.norm == math.inf else math.floor((self.radius / step) ** int(self.norm))
-        codes, code_of = [], {}  # type: ignore[var-annotated]
+        codes, code_of = [], dict[Fraction, int]()
         for weights in product(range(-reach, reach + 1), repeat=size):
             checkpoint("listing the cover")
             if limit == math.inf or sum(abs(weight) ** self.norm for weight in weights) <= limit:
@@ -86,7 +94,7 @@ class Logistic(Family):
         cells = [1 / (1 + Value(-z).exp()) if z else Fraction(1, 2) for z in code_of]
         return FiniteClass.from_codes(cells, np.array(codes), self.contexts)
 
-    def asymptotic(self, design: Any = None) -> Any:
+    def asymptotic(self, design: DesignLike | None = None) -> Expr:
         """Jacquet, Shamir and Szpankowski's expansion (d/2) log(n / (2 pi)) + log J of the regret, for d features.
 
         J is the integral, over the weights, of the root of the determinant of one round's Fisher information.
@@ -187,10 +195,13 @@ def _read_features(features: Any, intercept: bool) -> Features:
 
 
 def logistic(
-    features: Any, radius: Any = None, norm: Any = 2, intercept: bool = False, contexts: Any = None
+    features: RowsLike,
+    radius: NumberLike | None = None,
+    norm: NumberLike = 2,
+    intercept: bool = False,
+    contexts: Iterable[Context] | None = None,
 ) -> Logistic:
-    """Logistic regression: label 1 has the probability 1 / (1 + exp(-<w, x>)), for weights w and a context's features
-    x.
+    """Logistic regression: label 1 has the probability 1 / (1 + exp(-<w, x>)), for weights w and features x.
 
     Parameters
     ----------

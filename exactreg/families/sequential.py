@@ -25,12 +25,12 @@ class SequentialLearner(Learner):
     seen: Tally = ()
 
     def _row(self, context: Context | None) -> int:
-        return self.family._row(self.seen, self.family.position(context))
+        return self.family.row(self.seen, self.family.position(context))
 
     def predict(self, context: Context | None = None) -> Cell:
         row, counts = self._row(context), dict(self.seen)
         if self.constant is None:
-            return in_proportion(self.family._next_weights(self.seen, row, {}, self.digits))
+            return in_proportion(self.family.next_weights(self.seen, row, {}, self.digits))
         return in_proportion([counts.get((row, label), 0) + self.constant for label in range(self.family.labels)])
 
     def after(self, context: Context | None, label: int) -> SequentialLearner:

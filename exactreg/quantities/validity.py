@@ -10,7 +10,7 @@ from exactreg.families import Family
 from exactreg.families.pointwise import Pointwise
 from exactreg.games.protocol import Game
 from exactreg.numbers.value import Value
-from exactreg.problem.design import read_design, read_horizon
+from exactreg.problem.design import read_horizon
 from exactreg.problem.losses import LossFunction
 from exactreg.problem.losses.matrix import Loss
 from exactreg.problem.noise.kernel import Channel, replaced
@@ -67,11 +67,8 @@ def _require_particular(bound: Bound, symbols: Symbols, hypotheses: Any, point: 
     if not fits(hypotheses, symbols):
         given = ", ".join(f"{name} = {symbols[name]}" for name in bound.symbols)
         raise Undefined(f"{_named(bound)} is for {words} ({given}), and this is {hypotheses.describe()}")
-    if isinstance(hypotheses, Pointwise) and "T" in symbols:
-        has_too_few = bool(hypotheses.listed) and symbols["T"] > len(hypotheses.contexts)
-        runs = () if point.design is None else read_design(hypotheses, point.design, order_matters=False)
-        if has_too_few or len(set(runs)) < len(runs):
-            raise Undefined(f"{_named(bound)} is for T distinct contexts, and here some come again")
+    if isinstance(hypotheses, Pointwise) and "T" in symbols and hypotheses.repeats_contexts(point.design, symbols["T"]):
+        raise Undefined(f"{_named(bound)} is for T distinct contexts, and here some come again")
 
 
 def _named(subject: Quantity | Bound) -> str:
