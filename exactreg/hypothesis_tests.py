@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
-from typing import Any
 
 from flint import fmpq
 
@@ -21,12 +21,31 @@ from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_list, law_of, read_cell
 from exactreg.problem.noise.gaps import between, read_sets
 from exactreg.problem.noise.kernel import Polytope, require_one_length
+from exactreg.problem.table_reading import RowsLike
 from exactreg.resources import checkpoint
 
 
 @dataclass(frozen=True, repr=False)
 class BestTest(Result):
-    """The witness maps each tuple of observations to the probability of deciding for the second set."""
+    """The best test between two sets of laws, from `best_test`.
+
+    Attributes
+    ----------
+    value : Value
+        The sum of its two worst-case error probabilities.
+    witness : dict
+        For each tuple of observations, the probability of deciding for the second set.
+    sets : tuple
+        The two sets, each as a tuple of the laws whose mixtures it holds.
+    rounds : int
+        The number of observations.
+
+    Examples
+    --------
+    >>> test = xr.best_test([["4/5", "1/5"]], [["1/5", "4/5"]])
+    >>> test.value, test.witness
+    (Value(2/5), {(0,): Fraction(0, 1), (1,): Fraction(1, 1)})
+    """
 
     value: Value
     witness: dict[tuple[int, ...], Fraction]
@@ -38,17 +57,17 @@ class BestTest(Result):
 
     @property
     def le_cam(self) -> Value:
-        """The lower bound (10.18), doubled since the two errors are added."""
+        """Le Cam's lower bound 1 - sqrt(1 - a^2) on the value, for the Hellinger affinity a of all the rounds."""
         square = self._affinity() ** 2
         return square / (1 + (1 - square).sqrt())
 
     @property
     def le_cam_birge(self) -> Value:
-        """The upper bound of Theorem 10.5."""
+        """Le Cam and Birgé's upper bound 2 a on the value, for the Hellinger affinity a of all the rounds."""
         return 2 * self._affinity()
 
 
-def best_test(first: Any, second: Any, rounds: int = 1) -> BestTest:
+def best_test(first: RowsLike, second: RowsLike, rounds: int = 1) -> BestTest:
     """The least sum of the two worst-case error probabilities of a test between two sets of laws.
 
     A set holds all mixtures of some laws. In each round the adversary picks a law of the true set, knowing the earlier
@@ -111,7 +130,21 @@ def best_test(first: Any, second: Any, rounds: int = 1) -> BestTest:
 
 @dataclass(frozen=True, repr=False)
 class BestGuess(Result):
-    """The witness has the guess for each observation. `information` is the mutual information, in nats."""
+    """The best guess of a law from one observation, from `best_guess`.
+
+    Attributes
+    ----------
+    value : Value
+        The probability that it is wrong.
+    witness : tuple of int
+        For each observation, the position of the law that it names.
+
+    Examples
+    --------
+    >>> guess = xr.best_guess([[1, 0], [0, 1]])
+    >>> print(guess.value, guess.witness, guess.information)
+    0 (0, 1) log(2)
+    """
 
     value: Value
     witness: tuple[int, ...]
@@ -119,7 +152,8 @@ class BestGuess(Result):
 
     @cached_property
     def information(self) -> Value:
-        """H(observation) - H(observation | law), whose logarithms are of far fewer numbers than one sum's would be."""
+        """The mutual information between the law and the observation, in nats."""
+        # As H(observation) - H(observation | law), whose logarithms are of far fewer numbers than one sum's would be.
         count = len(self._columns[0])
         masses = [Fraction(sum(column), count) for column in self._columns]
         chances = Counter(p for column in self._columns for p in column if p)
@@ -128,11 +162,12 @@ class BestGuess(Result):
 
     @property
     def fano(self) -> Value:
+        """Fano's lower bound on the value."""
         bits = self.information / Value(2).log()
         return bounds.from_name("fano_uniform_error").evaluate(K=len(self._columns[0]), I=bits)
 
 
-def best_guess(laws: Any) -> BestGuess:
+def best_guess(laws: Collection[object]) -> BestGuess:
     """The least probability of naming the wrong law from one observation, when each of K is equally likely to be true.
 
     It is 1 - S / K, where S adds up, over the observations, the largest probability that a law gives to each.

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 from exactreg.engine.explore import Explorer, induct
 from exactreg.errors import InvalidInput, TooLarge, brief
-from exactreg.numbers.reading import read_number
+from exactreg.numbers.reading import NumberLike, read_number
 from exactreg.numbers.result import Result
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import ONE, ZERO, Cell, law_of
+from exactreg.problem.cells import ONE, ZERO, Cell, LawLike, law_of
+from exactreg.problem.contexts import Context
 from exactreg.problem.design import read_horizon
 from exactreg.problem.processes.catalogue import iid, product
-from exactreg.problem.processes.kinds import Options, Process, Smooth
+from exactreg.problem.processes.kinds import Options, Process, ProcessLike, Smooth
 from exactreg.problem.processes.laws import is_several_laws
 from exactreg.problem.processes.text import read_process
 from exactreg.problem.sequential_class import Hypotheses, advice, require_playable
@@ -28,7 +29,7 @@ Shown = tuple[int, ...]
 
 
 class Miss(NamedTuple):
-    contexts: tuple[Any, ...]
+    contexts: tuple[Context, ...]
     hypothesis: int  # which no expert follows on them
 
 
@@ -51,7 +52,7 @@ class Coverage(Result):
     (False, 1, Miss(contexts=(0,), hypothesis=1))
     """
 
-    value: Any
+    value: int | Value
     witness: Miss | None
 
     @property
@@ -64,7 +65,12 @@ class Coverage(Result):
 
 
 def check(
-    cover: Hypotheses, hypotheses: Hypotheses, horizon: int | None = None, *, scale: Any = None, law: Any = None
+    cover: Hypotheses,
+    hypotheses: Hypotheses,
+    horizon: int | None = None,
+    *,
+    scale: NumberLike | None = None,
+    law: LawLike | ProcessLike | None = None,
 ) -> Coverage:
     """Whether on every sequence of contexts each hypothesis has an expert that stays within `scale` of it throughout.
 
@@ -120,7 +126,7 @@ def check(
     process = iid() if law is None else _as_process(law)
     if (sides := process.enclosing(hypotheses)) != [process]:
         ends = [check(cover, hypotheses, rounds, scale=reach, law=side) for side in sides]
-        return Coverage(Value.between(ends[-1].value.rational, ends[0].value.rational), ends[0].witness)
+        return Coverage(Value.between(Value(ends[-1].value).rational, Value(ends[0].value).rational), ends[0].witness)
     process.require_rounds(rounds)
     options = process.options(hypotheses)
     width = len({x for option in options(None) for x in option}) if rounds else 0

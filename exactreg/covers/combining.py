@@ -9,15 +9,16 @@ from typing import Any
 
 from exactreg.covers.cover import Cover
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.problem.cells import ONE, ZERO, Cell, is_list, mean, read_probability
+from exactreg.problem.contexts import Context
 from exactreg.problem.sequential_class import Hypotheses, advice, require_playable
 from exactreg.resources import checkpoint, reserve
 
 
-def _advisers(hypotheses: Hypotheses) -> Callable[[tuple[Any, ...]], tuple[Cell, ...]]:
+def _advisers(hypotheses: Hypotheses) -> Callable[[tuple[Context, ...]], tuple[Cell, ...]]:
     @lru_cache(1)
-    def column(contexts: tuple[Any, ...]) -> tuple[Cell, ...]:
+    def column(contexts: tuple[Context, ...]) -> tuple[Cell, ...]:
         *shown, position = map(hypotheses.position, contexts)
         return advice(hypotheses, tuple(shown), position)
 
@@ -25,7 +26,10 @@ def _advisers(hypotheses: Hypotheses) -> Callable[[tuple[Any, ...]], tuple[Cell,
 
 
 def composition(
-    function: Callable[..., Any], covers: Sequence[Hypotheses], parameters: Iterable[Any] | None = None, scale: Any = 0
+    function: Callable[..., Any],
+    covers: Sequence[Hypotheses],
+    parameters: Iterable[object] | None = None,
+    scale: NumberLike = 0,
 ) -> Cover:
     """A cover with an expert function(g_1, ..., g_m, theta) for each choice of members g_i of m covers and of theta.
 
@@ -75,7 +79,7 @@ def composition(
         raise InvalidInput(f"the parameters must be a list of at least one, not {brief(parameters)}")
     columns = list(map(_advisers, covers))
 
-    def expert(members: tuple[int, ...], theta: tuple[Any, ...], contexts: Sequence[Any]) -> Any:
+    def expert(members: tuple[int, ...], theta: tuple[Any, ...], contexts: Sequence[Context]) -> Any:
         return function(*(column(tuple(contexts))[member] for column, member in zip(columns, members)), *theta)
 
     choices = product(*(range(len(cover)) for cover in covers))
@@ -137,7 +141,7 @@ def mixture_grid(hypotheses: Hypotheses, horizon: int) -> Cover:
         raise InvalidInput(f"the grid mixes two hypotheses, and this class has {len(hypotheses)}; see composition")
     rounds, column = read_count(horizon, "the horizon", 1), _advisers(hypotheses)
 
-    def expert(weight: Fraction, contexts: Sequence[Any]) -> Cell:
+    def expert(weight: Fraction, contexts: Sequence[Context]) -> Cell:
         return mean(zip(column(tuple(contexts)), (weight, 1 - weight)))
 
     weights = mixture_weights(rounds)

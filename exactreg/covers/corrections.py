@@ -1,11 +1,10 @@
 """Covers whose experts follow a rule, and each overrule it in a few rounds of their own."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -14,16 +13,17 @@ from exactreg.dimensions.splits import require_two_labels
 from exactreg.errors import InvalidInput, brief
 from exactreg.learners.real_valued import MultiValued, grid_point, m_soa
 from exactreg.learners.version_spaces import label_columns, soa
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.problem.cells import ONE, ZERO, Cell, law_of, read_probability
+from exactreg.problem.contexts import Context
 from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import FiniteClass, first_occurrences
-from exactreg.problem.learner import Learner, as_learner, hashable
+from exactreg.problem.learner import Learner, LearnerLike, as_learner, hashable
 from exactreg.problem.sequential_class import require_playable
 
 
 def from_mistake_bound(
-    hypotheses: FiniteClass, horizon: int, learner: Any = None, mistakes: int | None = None
+    hypotheses: FiniteClass, horizon: int, learner: LearnerLike | None = None, mistakes: int | None = None
 ) -> Cover:
     """A cover at scale 0, with an expert for each way to overrule a learner in at most `mistakes` of the T rounds.
 
@@ -72,7 +72,7 @@ def from_mistake_bound(
     labels = hypotheses.labels
 
     @remembering
-    def step(state: Learner, context: Any, shift: int | None) -> tuple[Cell, Learner]:
+    def step(state: Learner, context: Context, shift: int | None) -> tuple[Cell, Learner]:
         if 1 not in (law := law_of(prediction := state.predict(context))) or len(law) != labels:
             raise InvalidInput(
                 f"this cover needs a learner that predicts a label of the class, not {brief(prediction)}"
@@ -85,7 +85,7 @@ def from_mistake_bound(
     return Cover(experts, count_plans(rounds, most, labels - 1), hypotheses, rounds, ZERO, "cover from a mistake bound")
 
 
-def from_m_soa(hypotheses: FiniteClass, horizon: int, alpha: Any) -> Cover:
+def from_m_soa(hypotheses: FiniteClass, horizon: int, alpha: NumberLike) -> Cover:
     """A cover of a real-valued class at scale 3 alpha, whose experts overrule `learners.m_soa` in a few rounds.
 
     In at most `m_soa(hypotheses, alpha).dimension` rounds, an expert predicts a multiple of 2 alpha of its own, and
@@ -127,7 +127,7 @@ def from_m_soa(hypotheses: FiniteClass, horizon: int, alpha: Any) -> Cover:
     steps = range(math.ceil(1 / (2 * start.alpha)) + 1)
 
     @remembering
-    def step(state: MultiValued, context: Any, chosen: int | None) -> tuple[Cell, MultiValued]:
+    def step(state: MultiValued, context: Context, chosen: int | None) -> tuple[Cell, MultiValued]:
         if chosen is None:
             return state.predict(context), state
         value = grid_point(chosen, start.alpha)
@@ -138,7 +138,7 @@ def from_m_soa(hypotheses: FiniteClass, horizon: int, alpha: Any) -> Cover:
     return Cover(experts, size, hypotheses, rounds, 3 * start.alpha, "cover from M-SOA")
 
 
-def by_epochs(hypotheses: FiniteClass, horizon: int, alpha: Any, corrections: int | Sequence[int]) -> Cover:
+def by_epochs(hypotheses: FiniteClass, horizon: int, alpha: NumberLike, corrections: int | Iterable[int]) -> Cover:
     """A stochastic cover at scale 4 alpha: one for random contexts, which may fail with some probability.
 
     In epoch s, which begins at round 2^(s-1), an expert follows a member of an alpha-cover of the class on the earlier
@@ -181,31 +181,32 @@ def by_epochs(hypotheses: FiniteClass, horizon: int, alpha: Any, corrections: in
     require_playable(require_two_labels(hypotheses, "the cover by epochs"))
     rounds, scale = read_horizon(horizon), read_probability(alpha, "alpha")
     epochs = [range((1 << s) - 1, min(rounds, (2 << s) - 1)) for s in range(rounds.bit_length())]
-    allowed = list(corrections) if isinstance(corrections, Sequence) else [corrections] * len(epochs)
-    if len(allowed) != len(epochs):
+    given = (
+        corrections if np.iterable(corrections) and not isinstance(corrections, str) else [corrections] * len(epochs)
+    )
+    if len(allowed := [read_count(count, "corrections") for count in given]) != len(epochs):
         raise InvalidInput(f"{rounds} rounds have {len(epochs)} epochs, but corrections has {len(allowed)} entries")
-    allowed = [read_count(count, "corrections") for count in allowed]
     values: Sequence[Fraction] = hypotheses.palette
     if scale and (needed := math.ceil(1 / (8 * scale))) < len(values):
         values = [min(ONE, (8 * place + 4) * scale) for place in range(needed)]
     # Hypotheses whose values fall in the same intervals of length alpha stand for each other.
-    ranks: dict[Any, int] = {}
+    ranks: dict[int | Fraction, int] = {}
     bins = [ranks.setdefault(cell // scale if scale else cell, len(ranks)) for cell in hypotheses.palette]
     table = np.array(bins)[hypotheses.codes]
     patterns = len(first_occurrences(table))
     members = [min(patterns, len(ranks) ** min(epoch.start, patterns)) for epoch in epochs]
 
     @lru_cache(4096)
-    def local_cover(seen: frozenset[Any]) -> list[int]:
+    def local_cover(seen: frozenset[Context]) -> list[int]:
         return first_occurrences(table[:, sorted(map(hypotheses.position, seen))])
 
-    def expert(choices: Sequence[tuple[int, dict[int, Fraction]]], contexts: Sequence[Any]) -> Cell:
+    def expert(choices: Sequence[tuple[int, dict[int, Fraction]]], contexts: Sequence[Context]) -> Cell:
         epoch = len(contexts).bit_length() - 1
         member, plan = choices[epoch] if epoch < len(choices) else (0, {})
         rows = local_cover(frozenset(contexts[: (1 << epoch) - 1]))
         return plan.get(len(contexts) - 1, hypotheses.rows[rows[member % len(rows)]][hypotheses.position(contexts[-1])])
 
-    def experts() -> Any:
+    def experts() -> Iterator[Callable[[Sequence[Context]], Cell]]:
         ways = (product(range(m), plans(epoch, r, values)) for m, epoch, r in zip(members, epochs, allowed))
         yield from (partial(expert, choices) for choices in product(*ways))
 

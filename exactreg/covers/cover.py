@@ -8,6 +8,7 @@ from math import comb
 from typing import Any
 
 from exactreg.problem.cells import Cell
+from exactreg.problem.contexts import Context
 from exactreg.problem.sequential_class import Hypotheses, SequentialClass, require_rounds
 from exactreg.resources import checkpoint, reserve
 
@@ -89,7 +90,7 @@ class Expert:
         self._step, self._start, self._plan = step, start, plan
         self._last: tuple[tuple[Any, ...], Any, Any] = (), start, start
 
-    def __call__(self, contexts: Sequence[Any]) -> Cell:
+    def __call__(self, contexts: Sequence[Context]) -> Cell:
         shown, (seen, before, state) = tuple(contexts), self._last
         if (earlier := shown[:-1]) == seen[:-1] and seen:
             state = before

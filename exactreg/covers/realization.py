@@ -3,19 +3,21 @@
 import math
 from fractions import Fraction
 from functools import cache, partial
-from typing import Any
 
 from exactreg.covers.cover import Cover, Expert, count_plans, plans, remembering
 from exactreg.dimensions.stars import StarSearch
 from exactreg.errors import InvalidInput
 from exactreg.learners.version_spaces import Columns, best_code, label_columns
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import ZERO, read_probability
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import BINARY, FiniteClass
 
 
-def _depth(hypotheses: FiniteClass, horizon: int, star: int, depth: Any, delta: Any, tries: int = 1) -> int:
+def _depth(
+    hypotheses: FiniteClass, horizon: int, star: int, depth: int | None, delta: NumberLike | None, tries: int = 1
+) -> int:
     """How many branchings the experts can follow. No path has more than the default, so none need go beyond it."""
     enough = min(horizon, len(hypotheses) - 1, len(hypotheses.contexts))
     if delta is None:
@@ -27,7 +29,9 @@ def _depth(hypotheses: FiniteClass, horizon: int, star: int, depth: Any, delta: 
     return min(enough, math.ceil(Value(horizon ** (5 * star) * tries / confidence).log()))
 
 
-def _follow_branch(columns: Columns, state: tuple[int, int], context: Any, _: Any) -> tuple[Fraction, tuple[int, int]]:
+def _follow_branch(
+    columns: Columns, state: tuple[int, int], context: Context, _: object
+) -> tuple[Fraction, tuple[int, int]]:
     """One round of the path that takes, at its j-th branching, bit j of `turns`."""
     members, turns = state
     parts = columns.parts(members, columns.hypotheses.position(context))
@@ -35,7 +39,9 @@ def _follow_branch(columns: Columns, state: tuple[int, int], context: Any, _: An
     return BINARY[label], (parts.get(label, 0), turns)
 
 
-def from_realization_tree(hypotheses: FiniteClass, horizon: int, delta: Any = None, depth: int | None = None) -> Cover:
+def from_realization_tree(
+    hypotheses: FiniteClass, horizon: int, delta: NumberLike | None = None, depth: int | None = None
+) -> Cover:
     """A stochastic cover at scale 0, with 2^depth experts that split evenly wherever the `realization_tree` branches.
 
     Where the hypotheses that agree with its past disagree for the j-th time, expert i predicts bit j of i. So they
@@ -84,7 +90,7 @@ def from_realization_tree(hypotheses: FiniteClass, horizon: int, delta: Any = No
 
 
 def from_star_littlestone(
-    hypotheses: FiniteClass, horizon: int, scale: int, delta: Any = None, depth: int | None = None
+    hypotheses: FiniteClass, horizon: int, scale: int, delta: NumberLike | None = None, depth: int | None = None
 ) -> Cover:
     """A stochastic cover at scale 0, for a class whose Star-Littlestone dimension d at `scale` is small.
 
@@ -136,7 +142,7 @@ def from_star_littlestone(
         return search.star_littlestone(scale, members).value, search.star(members).value
 
     @remembering
-    def step(state: tuple[int, int], context: Any, flip: int | None) -> tuple[Fraction, tuple[int, int]]:
+    def step(state: tuple[int, int], context: Context, flip: int | None) -> tuple[Fraction, tuple[int, int]]:
         members, turns = state
         if merit(members)[1] <= scale:  # which then holds in all later rounds
             return _follow_branch(columns, state, context, flip)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from exactreg.dimensions.splits import require_deterministic
+from exactreg.problem.contexts import Context
 from exactreg.problem.design import read_design
 from exactreg.problem.finite_class import FiniteClass, first_occurrences
 from exactreg.resources import checkpoint, reserve
@@ -19,7 +21,7 @@ _INSTEAD = "a class of labels, such as FiniteClass.from_labels makes"
 _NODE_BYTES, _EDGE_BYTES = 900, 400
 
 
-def realization_tree(hypotheses: FiniteClass, design: Any) -> nx.DiGraph:
+def realization_tree(hypotheses: FiniteClass, design: Iterable[Context]) -> nx.DiGraph:
     """The tree whose paths are the label sequences that the hypotheses give to a sequence of contexts.
 
     Parameters
@@ -80,7 +82,7 @@ def realization_tree(hypotheses: FiniteClass, design: Any) -> nx.DiGraph:
     return tree
 
 
-def one_inclusion_graph(hypotheses: FiniteClass, contexts: Any = None) -> nx.Graph:
+def one_inclusion_graph(hypotheses: FiniteClass, contexts: Iterable[Context] | None = None) -> nx.Graph:
     """The graph of the labelings that a class gives to some contexts, with an edge where two differ at exactly one.
 
     Parameters

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from exactreg.dimensions.results import CutShort, Dimension, Json, as_text
+from exactreg.dimensions.results import CutShort, Dimension, Json, Witness, as_text
 from exactreg.dimensions.sets import largest_set
 from exactreg.dimensions.splits import HALF, partners, read_margin, require_two_labels
 from exactreg.dimensions.trees import TreeSearch
 from exactreg.errors import TooLarge
+from exactreg.numbers.reading import NumberLike
 from exactreg.problem.finite_class import FiniteClass
 
 Step = tuple[Fraction, Dimension[int]]
@@ -42,7 +42,7 @@ class Profile:
     _steps: tuple[Dimension[int], ...] = field(repr=False, compare=False)
     _beyond: int = field(repr=False)
 
-    def at(self, alpha: Any) -> int:
+    def at(self, alpha: NumberLike) -> int:
         """The dimension at one margin.
 
         Parameters
@@ -68,7 +68,8 @@ class Profile:
         return next((dimension for end, dimension in self.value if margin <= end), self._beyond)
 
     @property
-    def witness(self) -> tuple[Any, ...]:
+    def witness(self) -> tuple[Witness, ...]:
+        """For each pair of `value`, the set or tree that is shattered at its margin."""
         return tuple(step.witness for step in self._steps)
 
     def to_json(self) -> Json:
@@ -197,7 +198,7 @@ def _profile(kind: str, hypotheses: FiniteClass, solve: Callable[[Fraction, int,
     return proved()
 
 
-def _margin_between(values: Any, low: Fraction, high: Fraction) -> Fraction | None:
+def _margin_between(values: Sequence[Fraction], low: Fraction, high: Fraction) -> Fraction | None:
     """Half the difference of two values, strictly between two margins and near the middle of all such; or None."""
     first, last = partners(values, 2 * low, strictly=True), partners(values, 2 * high)
     weights = np.maximum(last - first, 0)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 Json = dict[str, Any]
+Witness = Any  # a tuple of contexts, a Star, a ShatteredSet, a networkx tree or None, by the kind of dimension
 Number = TypeVar("Number")
 
 
@@ -87,7 +88,7 @@ class Dimension(Result, Generic[Number]):
         return deepcopy(self._json)
 
     @cached_property
-    def witness(self) -> Any:
+    def witness(self) -> Witness:
         data = self._json
         if "tree" in data or data.get("nodes"):
             return _graph(data, self._contexts)
@@ -154,7 +155,7 @@ class CutShort(TooLarge):
             return self.best.to_json()
 
     @property
-    def witness(self) -> Any:
+    def witness(self) -> Witness:
         self.to_json()
         return self.best.witness
 

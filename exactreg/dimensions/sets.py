@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from exactreg.dimensions.splits import (
 from exactreg.engine.bitsets.sets import set_scratch, shattered_set
 from exactreg.engine.bitsets.workers import run
 from exactreg.errors import TooLarge
+from exactreg.numbers.reading import NumberLike
 from exactreg.problem.finite_class import FiniteClass
 
 _NO_MARGIN = Fraction(0)
@@ -60,7 +60,7 @@ def vc_dimension(hypotheses: FiniteClass) -> Dimension[int]:
     return largest_set("vc", hypotheses)
 
 
-def fat_shattering_dimension(hypotheses: FiniteClass, alpha: Any) -> Dimension[int]:
+def fat_shattering_dimension(hypotheses: FiniteClass, alpha: NumberLike) -> Dimension[int]:
     """The size of the largest set of contexts that a class shatters at the margin alpha.
 
     Each context x of the set has a threshold s. For every way to choose, at each of them, between h(x) <= s - alpha and

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from exactreg.engine.bitsets.words import binary_splits, pack, to_int, to_words
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_number
+from exactreg.numbers.reading import NumberLike, read_number
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass, first_occurrences, require_class
 from exactreg.resources import checkpoint, reserve
@@ -21,15 +20,19 @@ FEW_CONTEXTS = 8  # up to so many, repeated columns cost less than looking for t
 HALF = Fraction(1, 2)
 _BLOCK_CELLS = 1 << 22
 
+Subclass = int | Iterable[int] | None  # the bits of an integer, positions of rows or a mask; None for all
 
-def require_deterministic(hypotheses: Any, quantity: str, instead: str, may_be_partial: bool = False) -> FiniteClass:
+
+def require_deterministic(
+    hypotheses: FiniteClass, quantity: str, instead: str, may_be_partial: bool = False
+) -> FiniteClass:
     if not require_class(hypotheses, may_be_partial=may_be_partial).is_deterministic:
         advice = f"use {instead}" if hypotheses.labels == 2 else "no dimension here applies to laws on 3 labels or more"
         raise InvalidInput(f"{quantity} needs a deterministic class, and this one has probabilities; {advice}")
     return hypotheses
 
 
-def require_two_labels(hypotheses: Any, quantity: str, may_be_partial: bool = False) -> FiniteClass:
+def require_two_labels(hypotheses: FiniteClass, quantity: str, may_be_partial: bool = False) -> FiniteClass:
     if require_class(hypotheses, may_be_partial=may_be_partial).labels != 2:
         advice = "use littlestone_dimension or growth_function"
         if not hypotheses.is_deterministic:
@@ -38,12 +41,12 @@ def require_two_labels(hypotheses: Any, quantity: str, may_be_partial: bool = Fa
     return hypotheses
 
 
-def require_binary(hypotheses: Any, quantity: str, instead: str, may_be_partial: bool = False) -> FiniteClass:
+def require_binary(hypotheses: FiniteClass, quantity: str, instead: str, may_be_partial: bool = False) -> FiniteClass:
     require_two_labels(hypotheses, quantity, may_be_partial)
     return require_deterministic(hypotheses, quantity, instead, may_be_partial)
 
 
-def read_margin(alpha: Any, hypotheses: FiniteClass | None = None) -> Fraction:
+def read_margin(alpha: NumberLike, hypotheses: FiniteClass | None = None) -> Fraction:
     """Given the class, alpha may be irrational: it rises to the next half of a difference that two cells could have."""
     irrational = (isinstance(alpha, Value) or hasattr(alpha, "free_symbols")) and Value(alpha).fmpq is None
     if irrational and hypotheses is not None and Value(alpha) > 0:
@@ -56,8 +59,8 @@ def read_margin(alpha: Any, hypotheses: FiniteClass | None = None) -> Fraction:
     return margin
 
 
-def read_rows(rows: Any, count: int) -> int:
-    """Some of `count` rows as the bits of an integer. They come as that, as positions, as a mask, or None for all."""
+def read_rows(rows: Subclass, count: int) -> int:
+    """Some of `count` rows as the bits of an integer."""
     if rows is None:
         return (1 << count) - 1
     if type(rows) is int:
@@ -76,7 +79,7 @@ def read_rows(rows: Any, count: int) -> int:
 
 @dataclass
 class Splits:
-    """`sides[s]` are the literals of split s, in the sense of `engine.bitset_trees`, and `contexts[s]` its context.
+    """`sides[s]` are the literals of split s, in the sense of `engine.bitsets.trees`, and `contexts[s]` its context.
 
     `codes[s]` are its two labels or, for real values, the codes of the largest value below and the least above.
     """
@@ -90,7 +93,7 @@ class Splits:
     def codes_of(self, split: int) -> list[int]:
         return [0, 1] if self.codes is None else self.codes[split].tolist()
 
-    def threshold(self, split: int, palette: Sequence[Any]) -> Fraction:
+    def threshold(self, split: int, palette: Sequence[Fraction]) -> Fraction:
         low, high = self.codes_of(split)
         return (palette[low] + palette[high]) / 2
 
@@ -130,7 +133,7 @@ def _binary(hypotheses: FiniteClass) -> Splits:
     return Splits(rows, columns[kept], sides[: len(kept)], kept)
 
 
-def partners(values: Sequence[Any], gap: Fraction, strictly: bool = False) -> np.ndarray:
+def partners(values: Sequence[Fraction], gap: Fraction, strictly: bool = False) -> np.ndarray:
     """For each of some rising values, the position of the first that exceeds it by the gap, or else their number."""
     found, high = [], 0
     for value in values:

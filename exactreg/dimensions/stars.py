@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.dimensions.results import CutShort, Dimension, Json, of_empty_class
-from exactreg.dimensions.splits import FEW_CONTEXTS, label_splits, read_rows, require_binary
+from exactreg.dimensions.splits import FEW_CONTEXTS, Subclass, label_splits, read_rows, require_binary
 from exactreg.engine.bitsets.stars import largest_star, literal_rows
 from exactreg.engine.bitsets.words import positions, to_int
 from exactreg.engine.bitsets.workers import run
@@ -58,8 +58,9 @@ def star_number(hypotheses: FiniteClass) -> Dimension[int]:
 
 
 def star_littlestone_dimension(hypotheses: FiniteClass, scale: int) -> Dimension[int]:
-    """The depth of the deepest complete tree of contexts on each of whose paths the consistent hypotheses have a
-    `star_number` above `scale`.
+    """The depth of the deepest complete tree of contexts whose paths all leave a large star number.
+
+    On each path, the hypotheses that agree with its labels must have a `star_number` above `scale`.
 
     Parameters
     ----------
@@ -120,7 +121,7 @@ class StarSearch:
         self._literals = literal_rows(self._splits.columns, len(hypotheses))
         self._proofs: dict[tuple[int, int, int], Any] = {}  # by rows, scale and depth: a star, a split or None
 
-    def star(self, rows: Any = None) -> Dimension[int]:
+    def star(self, rows: Subclass = None) -> Dimension[int]:
         """The `star_number` of a subclass.
 
         Parameters
@@ -176,7 +177,7 @@ class StarSearch:
         contexts = [self._splits.contexts[column] for column in pairs[: 2 * size : 2]]
         return {"contexts": contexts, "centre": centre, "neighbours": pairs[1 : 2 * size : 2]}
 
-    def star_littlestone(self, scale: int, rows: Any = None) -> Dimension[int]:
+    def star_littlestone(self, scale: int, rows: Subclass = None) -> Dimension[int]:
         """The `star_littlestone_dimension` of a subclass.
 
         Parameters

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from exactreg.dimensions.results import CutShort, Dimension, Json, as_text, of_empty_class
 from exactreg.dimensions.splits import (
+    Subclass,
     label_splits,
     margin_splits,
     read_margin,
@@ -21,6 +21,7 @@ from exactreg.engine.bitsets.trees import is_version_space, key_words, shattered
 from exactreg.engine.bitsets.words import first_row
 from exactreg.engine.bitsets.workers import FULL, run
 from exactreg.errors import TooLarge
+from exactreg.numbers.reading import NumberLike
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.resources import checkpoint, room
 
@@ -67,7 +68,7 @@ def littlestone_dimension(hypotheses: FiniteClass) -> Dimension[int]:
     return TreeSearch(hypotheses).result()
 
 
-def sequential_fat_shattering_dimension(hypotheses: FiniteClass, alpha: Any) -> Dimension[int]:
+def sequential_fat_shattering_dimension(hypotheses: FiniteClass, alpha: NumberLike) -> Dimension[int]:
     """The depth of the deepest complete binary tree of contexts that a class shatters at the margin alpha.
 
     Each node has a context x and a threshold s. For every path, some hypothesis h must have h(x) <= s - alpha wherever
@@ -128,7 +129,7 @@ class TreeSearch:
     (3, 1, 2, -1)
     """
 
-    def __init__(self, hypotheses: FiniteClass, alpha: Any = None) -> None:
+    def __init__(self, hypotheses: FiniteClass, alpha: NumberLike | None = None) -> None:
         self.hypotheses = hypotheses
         self.alpha = None if alpha is None else read_margin(alpha)
         if self.alpha is None:
@@ -144,7 +145,7 @@ class TreeSearch:
         self._memo = self._new_memo()
         self._answers = {0: -1}
 
-    def dimension(self, rows: Any = None) -> int:
+    def dimension(self, rows: Subclass = None) -> int:
         """The dimension of a subclass.
 
         Parameters

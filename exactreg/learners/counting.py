@@ -10,7 +10,8 @@ from exactreg.errors import InvalidInput
 from exactreg.numbers.reading import read_count
 from exactreg.problem.cells import Cell
 from exactreg.problem.infinite_class import InfiniteClass
-from exactreg.problem.learner import Learner, read_label
+from exactreg.problem.learner import Learner, ShownContext, read_label
+from exactreg.problem.sequential_class import Hypotheses
 
 
 @dataclass(frozen=True)
@@ -19,25 +20,25 @@ class AddConstant(Learner):
     counts: tuple[tuple[int, ...], ...]  # by context, or one row for all
     hypotheses: Any = field(default=None, hash=False, repr=False)
 
-    def row(self, context: Any) -> int:
+    def row(self, context: ShownContext) -> int:
         return self.hypotheses.position(context) if len(self.counts) > 1 else 0
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: ShownContext) -> Cell:
         counts = self.counts[self.row(context)]
         up, down = self.constant.as_integer_ratio()
         whole = sum(counts) * down + len(counts) * up
         shares = [Fraction(count * down + up, whole) for count in (counts[1:] if len(counts) == 2 else counts)]
         return shares[0] if len(counts) == 2 else tuple(shares)
 
-    def after(self, context: Any, label: int) -> AddConstant:
+    def after(self, context: ShownContext, label: int) -> AddConstant:
         row = self.row(context)
         counts = list(self.counts[row])
         counts[read_label(label, len(counts))] += 1
         return AddConstant(self.constant, (*self.counts[:row], tuple(counts), *self.counts[row + 1 :]), self.hypotheses)
 
 
-def _start(constant: Fraction, labels: Any, per_context: bool) -> Learner:
-    hypotheses = labels if hasattr(labels, "labels") else None
+def _start(constant: Fraction, labels: int | Hypotheses | InfiniteClass, per_context: bool) -> Learner:
+    hypotheses: Any = labels if hasattr(labels, "labels") else None
     count = read_count(getattr(labels, "labels", labels), "the number of labels", least=2)
     if per_context and isinstance(labels, InfiniteClass) and not hasattr(labels, "contexts"):
         if labels.has_contexts or not labels.ignores_order:
@@ -45,10 +46,10 @@ def _start(constant: Fraction, labels: Any, per_context: bool) -> Learner:
         per_context = False
     if per_context and not getattr(hypotheses, "contexts", None):
         raise InvalidInput("per_context needs the contexts: give a class in place of the number of labels")
-    return AddConstant(constant, ((0,) * count,) * (len(labels.contexts) if per_context else 1), hypotheses)
+    return AddConstant(constant, ((0,) * count,) * (len(hypotheses.contexts) if per_context else 1), hypotheses)
 
 
-def krichevsky_trofimov(labels: Any = 2, per_context: bool = False) -> Learner:
+def krichevsky_trofimov(labels: int | Hypotheses | InfiniteClass = 2, per_context: bool = False) -> Learner:
     """The Krichevsky-Trofimov learner, which predicts each label in proportion to its count plus 1/2.
 
     After n rounds with m labels, a label that came k times gets (k + 1/2) / (n + m/2). That is Bayes under Jeffreys'
@@ -83,7 +84,7 @@ def krichevsky_trofimov(labels: Any = 2, per_context: bool = False) -> Learner:
     return _start(Fraction(1, 2), labels, per_context)
 
 
-def laplace(labels: Any = 2, per_context: bool = False) -> Learner:
+def laplace(labels: int | Hypotheses | InfiniteClass = 2, per_context: bool = False) -> Learner:
     """Laplace's rule of succession, which predicts each label in proportion to its count plus 1.
 
     After n rounds with m labels, a label that came k times gets (k + 1) / (n + m). That is Bayes under the uniform

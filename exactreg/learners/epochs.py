@@ -12,13 +12,14 @@ from exactreg.dimensions.sets import vc_dimension
 from exactreg.dimensions.splits import require_binary
 from exactreg.errors import InvalidInput, brief
 from exactreg.learners.weighting import Weights, tuned_rate
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import Cell, mean
+from exactreg.problem.contexts import Context
 from exactreg.problem.cumulative_losses import CumulativeLosses, RelativeLosses
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label
-from exactreg.problem.losses import LossFunction, read_loss
+from exactreg.problem.losses import LossFunction, LossLike, read_loss
 from exactreg.problem.sequential_class import require_playable
 
 
@@ -55,14 +56,14 @@ class AdaptiveEpochs(Learner):
     def _of_experts(self, by_hypothesis: Sequence[Any]) -> list[Any]:
         return [by_hypothesis[row] for row in dict.fromkeys(self.epoch.stand_ins)]
 
-    def advice(self, context: Any) -> tuple[Cell, ...]:
+    def advice(self, context: Context) -> tuple[Cell, ...]:
         """Of the distinct stand-ins."""
         return tuple(self._of_experts(self.cumulative.cells((), self.hypotheses.position(context))))
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: Context) -> Cell:
         return _prediction(self.cumulative, self.advice(context), self.epoch.relative, self.epoch.round)
 
-    def after(self, context: Any, label: int) -> AdaptiveEpochs:
+    def after(self, context: Context, label: int) -> AdaptiveEpochs:
         position, label = self.hypotheses.position(context), read_label(label, self.cumulative.labels)
         cells, seen = self.cumulative.cells((), position), self.seen | {position}
         stand_ins, relative, mismatches, played = self.epoch
@@ -83,7 +84,12 @@ def _threshold(hypotheses: FiniteClass, horizon: int, laws: int) -> int:
 
 
 def epoch_ewa(
-    hypotheses: FiniteClass, threshold: Any = None, *, loss: Any, horizon: int | None = None, laws: int = 1
+    hypotheses: FiniteClass,
+    threshold: NumberLike | None = None,
+    *,
+    loss: LossLike,
+    horizon: int | None = None,
+    laws: int = 1,
 ) -> AdaptiveEpochs:
     """Exponential weights in adaptive epochs, for contexts whose law changes.
 
@@ -151,10 +157,10 @@ class DoublingEpochs(Learner):
     def hypotheses(self) -> FiniteClass:
         return self.current.hypotheses
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: Context) -> Cell:
         return self.current.predict(context)
 
-    def after(self, context: Any, label: int) -> DoublingEpochs:
+    def after(self, context: Context, label: int) -> DoublingEpochs:
         following = self.current.after(context, label)
         if following.updates <= self.epochs_per_law * self.laws:
             return replace(self, current=following, updates=following.updates)
@@ -163,7 +169,7 @@ class DoublingEpochs(Learner):
 
 
 def doubling_epoch_ewa(
-    hypotheses: FiniteClass, horizon: int, *, loss: Any, epochs_per_law: int | None = None
+    hypotheses: FiniteClass, horizon: int, *, loss: LossLike, epochs_per_law: int | None = None
 ) -> DoublingEpochs:
     """`epoch_ewa` for contexts from an unknown number K of laws.
 

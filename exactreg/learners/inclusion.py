@@ -5,19 +5,23 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactreg.dimensions.graphs import one_inclusion_graph
 from exactreg.dimensions.splits import require_binary
 from exactreg.engine.bitsets.words import first_row
 from exactreg.errors import InvalidInput, brief
 from exactreg.learners.version_spaces import Columns, label_columns
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label
 from exactreg.resources import checkpoint
 
+if TYPE_CHECKING:
+    import networkx as nx
 
-def optimal_orientation(graph: Any) -> Any:
+
+def optimal_orientation(graph: nx.Graph) -> nx.DiGraph:
     """Direct the edges of a graph so that the largest out-degree is the least possible.
 
     Each edge sends one unit of flow to the end that becomes its tail, and no node may take more than the bound.
@@ -70,7 +74,7 @@ def optimal_orientation(graph: Any) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _oriented(columns: Columns, sample: tuple[int, ...]) -> Any:
+def _oriented(columns: Columns, sample: tuple[int, ...]) -> nx.DiGraph:
     return optimal_orientation(one_inclusion_graph(columns.hypotheses, sample))
 
 
@@ -87,14 +91,14 @@ class OneInclusion(Learner):
     def _with(self, position: int) -> tuple[int, ...]:
         return self.sample if self.sample.count(position) == 2 else tuple(sorted((*self.sample, position)))
 
-    def predict(self, context: Any) -> Fraction:
+    def predict(self, context: Context) -> Fraction:
         position = self.hypotheses.position(context)
         parts = self.columns.parts(self.members, position)
         if len(parts) < 2:
             return Fraction(next(iter(parts), 0))
         return Fraction(_oriented(self.columns, self._with(position)).has_edge(*map(first_row, parts.values())))
 
-    def after(self, context: Any, label: int) -> OneInclusion:
+    def after(self, context: Context, label: int) -> OneInclusion:
         position = self.hypotheses.position(context)
         members = self.columns.parts(self.members, position).get(read_label(label, 2), 0)
         return OneInclusion(self.columns, members, self._with(position) if members & (members - 1) else ())

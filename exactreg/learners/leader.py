@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from exactreg.problem.cells import Cell
+from exactreg.problem.contexts import Context
 from exactreg.problem.cumulative_losses import CumulativeLosses, RelativeLosses
 from exactreg.problem.learner import Learner, read_label
-from exactreg.problem.losses import LossFunction, read_loss
+from exactreg.problem.losses import LossFunction, LossLike, read_loss
 from exactreg.problem.sequential_class import Hypotheses, remembered, require_playable
 
 
@@ -20,12 +20,12 @@ class Leader(Learner):
     relative: RelativeLosses
     shown: tuple[int, ...] = ()
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: Context) -> Cell:
         return self.cumulative.cells(self.shown, self.hypotheses.position(context))[
             self.cumulative.leader(self.relative)
         ]
 
-    def after(self, context: Any, label: int) -> Leader:
+    def after(self, context: Context, label: int) -> Leader:
         hypotheses, cumulative, position = self.hypotheses, self.cumulative, self.hypotheses.position(context)
         scores = cumulative.scores(self.shown, position, read_label(label, cumulative.labels))
         relative, _ = cumulative.after(self.relative, scores)
@@ -35,7 +35,7 @@ class Leader(Learner):
         return f"<erm under {self.loss} loss>"
 
 
-def erm(hypotheses: Hypotheses, *, loss: Any = "absolute") -> Leader:
+def erm(hypotheses: Hypotheses, *, loss: LossLike = "absolute") -> Leader:
     """Empirical risk minimisation, or follow the leader: predicts as the first hypothesis with the least loss so far.
 
     Parameters

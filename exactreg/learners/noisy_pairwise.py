@@ -12,14 +12,15 @@ from itertools import combinations
 from typing import Any
 
 from exactreg.errors import InvalidInput, brief, unknown
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import ONE, ZERO, Cell, cell_of, read_real_probability
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.learner import Learner, as_learner, read_label
+from exactreg.problem.learner import Learner, LearnerLike, as_learner, read_label
 from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.gaps import affinity, between, gap
-from exactreg.problem.noise.kernel import Kernel, Polytope, Round, require_true_labels
+from exactreg.problem.noise.kernel import Kernel, KernelLike, Polytope, Round, require_true_labels
 from exactreg.resources import checkpoint, reserve
 
 _RATIO_DIGITS = 12
@@ -34,10 +35,10 @@ class RatioTester(Learner):
     rounds_left: float  # disagreements, after which the decision stands
     odds: Any = ONE
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: Context) -> Cell:
         return self.pair.rows[self.odds > 1][self.pair.position(context)]
 
-    def after(self, context: Any, label: int) -> RatioTester:
+    def after(self, context: Context, label: int) -> RatioTester:
         if (ratios := self.ratios[self.pair.position(context)]) is None or not self.rounds_left:
             return self
         ratio = ratios[read_label(label, len(ratios))]
@@ -52,7 +53,7 @@ class RatioTester(Learner):
         return f"<tester that follows hypothesis {int(self.odds > 1)} of its pair>"
 
 
-def hellinger_tester(pair: FiniteClass, kernel: Kernel | str, delta: Any = None) -> RatioTester:
+def hellinger_tester(pair: FiniteClass, kernel: KernelLike, delta: NumberLike | None = None) -> RatioTester:
     """The likelihood-ratio test between two hypotheses, from noisy labels.
 
     Where the two disagree, the kernel allows each a set of laws. The test takes the laws p of the first and q of the
@@ -91,7 +92,7 @@ def hellinger_tester(pair: FiniteClass, kernel: Kernel | str, delta: Any = None)
     """
     channels = (kernel := read_kernel(kernel)).channels(_require_pair(pair))
     return _hellinger_tester(
-        pair, channels, math.inf if delta is None else _hellinger_errors(pair, kernel, _read(delta))
+        pair, channels, math.inf if delta is None else _hellinger_errors(pair, kernel, _read_delta(delta))
     )
 
 
@@ -140,12 +141,12 @@ class PairwiseTesting(Learner):
     # For each pair i < j with a survivor: i, j, the tester, and how often it went against i and against j.
     duels: tuple[tuple[int, int, Learner, int, int], ...]
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: Context) -> Cell:
         x, rows = self.hypotheses.position(context), self.hypotheses.rows
         votes = Counter(rows[i][x] for i in self.survivors)
         return cell_of([Fraction(votes[cell], len(self.survivors)) for cell in self.hypotheses.palette])
 
-    def after(self, context: Any, label: int) -> PairwiseTesting:
+    def after(self, context: Context, label: int) -> PairwiseTesting:
         x, duels, beaten = self.hypotheses.position(context), [], set()
         said = [row[x] for row in self.hypotheses.rows]
         for i, j, tester, against_i, against_j in self.duels:
@@ -170,10 +171,10 @@ class PairwiseTesting(Learner):
 
 def pairwise_testing(
     hypotheses: FiniteClass,
-    kernel: Kernel | str,
-    delta: Any = None,
+    kernel: KernelLike,
+    delta: NumberLike | None = None,
     *,
-    tester: str | Callable[[FiniteClass], Any] = "hellinger",
+    tester: str | Callable[[FiniteClass], LearnerLike] = "hellinger",
     errors: int | None = None,
     horizon: int | None = None,
 ) -> PairwiseTesting:
@@ -233,9 +234,9 @@ def pairwise_testing(
     if errors is not None:
         bound = read_count(errors, "errors")
     elif tester == "hellinger":
-        bound = _hellinger_errors(hypotheses, kernel, _read(delta) / (2 * size))
+        bound = _hellinger_errors(hypotheses, kernel, _read_delta(delta) / (2 * size))
     else:
-        bound = _majority_errors(hypotheses, kernel, _read(delta) / (2 * size), horizon)
+        bound = _majority_errors(hypotheses, kernel, _read_delta(delta) / (2 * size), horizon)
     reserve(size**2 * (1000 + 20 * len(hypotheses.contexts)), "a tester for each pair of hypotheses")
     channels, duels = kernel.channels(hypotheses) if tester == "hellinger" else (), []
     for i, j in combinations(range(size), 2):
@@ -248,7 +249,7 @@ def pairwise_testing(
     return PairwiseTesting(hypotheses, bound, frozenset(range(size)), tuple(duels))
 
 
-def _read(delta: Any) -> Value:
+def _read_delta(delta: object) -> Value:
     if not (confidence := Value(read_real_probability(delta, "delta"))) > 0:
         raise InvalidInput("delta must be above 0: under noise no tester is sure")
     return confidence
@@ -289,7 +290,7 @@ def _hellinger_errors(hypotheses: FiniteClass, kernel: Kernel, delta: Value) -> 
     return int((2 * (2 / delta).log() / least).rounded(rounding="up", places=0))
 
 
-def _majority_errors(hypotheses: FiniteClass, kernel: Kernel, delta: Value, horizon: Any) -> int:
+def _majority_errors(hypotheses: FiniteClass, kernel: Kernel, delta: Value, horizon: int | None) -> int:
     if horizon is None:
         raise InvalidInput(
             "the bound on the majority tester's mistakes grows with the number of rounds; give horizon= or errors="

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from exactreg.errors import InvalidInput
 from exactreg.learners.weights import ExponentialWeights, bayes, ewa
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import Cell, cell_of, law_of, vertex
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner
 from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.gaps import between
-from exactreg.problem.noise.kernel import Channel, Kernel, Law, Round, replaced, require_true_labels
+from exactreg.problem.noise.kernel import Channel, KernelLike, Law, Round, replaced, require_true_labels
 
 Rule = Callable[[ExponentialWeights, int, Sequence[Law]], int]
 
@@ -28,18 +28,18 @@ class Reduction(Learner):
     laws: tuple[tuple[Law, ...], ...] = field(hash=False)  # by context, the law that stands for each label
     rule: Rule
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: Context) -> Cell:
         x = self.estimator.hypotheses.position(context)
         return vertex(self.rule(self.estimator, x, self.laws[x]), len(self.laws[x]))
 
-    def after(self, context: Any, label: int) -> Reduction:
+    def after(self, context: Context, label: int) -> Reduction:
         return replace(self, estimator=self.estimator.after(context, label))
 
     def __repr__(self) -> str:
         return f"<reduction to {self.estimator}>"
 
 
-def l2_reduction(hypotheses: FiniteClass, kernel: Kernel | str) -> Reduction:
+def l2_reduction(hypotheses: FiniteClass, kernel: KernelLike) -> Reduction:
     """Learns two labels from noisy ones, by estimating the law of the observation in Euclidean distance.
 
     At each context, the two labels stand for the pair of their laws that are nearest to each other. Exponential weights
@@ -79,7 +79,7 @@ def l2_reduction(hypotheses: FiniteClass, kernel: Kernel | str) -> Reduction:
     return Reduction(ewa(_class_of(hypotheses, laws), loss="brier"), laws, _nearest_in_l2)
 
 
-def log_loss_reduction(hypotheses: FiniteClass, kernel: Kernel | str) -> Reduction:
+def log_loss_reduction(hypotheses: FiniteClass, kernel: KernelLike) -> Reduction:
     """Learns from noisy labels by estimating the law of the observation with Bayes, over the hypotheses' noisy laws.
 
     Under randomised response or Massart noise these are the noisiest laws, and it predicts the likeliest observation.
@@ -124,7 +124,7 @@ def log_loss_reduction(hypotheses: FiniteClass, kernel: Kernel | str) -> Reducti
     return Reduction(bayes(_class_of(hypotheses, laws)), laws, _nearest_in_hellinger if is_fixed else _likeliest)
 
 
-def _channels(hypotheses: FiniteClass, kernel: Kernel | str) -> Round:
+def _channels(hypotheses: FiniteClass, kernel: KernelLike) -> Round:
     return read_kernel(kernel).channels(require_true_labels(hypotheses))
 
 

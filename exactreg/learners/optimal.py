@@ -1,13 +1,14 @@
 """The minimax learners under log loss."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from exactreg.games.catalogue.shtarkov import contextual_shtarkov_sum, shtarkov_sum
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner
 
 
-def nml(hypotheses: FiniteClass, design: Any) -> Learner:
+def nml(hypotheses: FiniteClass, design: Iterable[Context]) -> Learner:
     """Normalised maximum likelihood (NML), the minimax learner under log loss when the contexts are known in advance.
 
     It gives a label sequence y the probability max_h P_h(y) / S. Here P_h(y) is its likelihood under hypothesis h, and

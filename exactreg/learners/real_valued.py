@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from exactreg.dimensions.splits import read_margin, require_two_labels
 from exactreg.dimensions.trees import TreeSearch
 from exactreg.learners.version_spaces import Columns, best_code
+from exactreg.numbers.reading import NumberLike
 from exactreg.problem.cells import ONE, read_probability
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner
 from exactreg.problem.sequential_class import require_playable
@@ -41,18 +42,18 @@ class MultiValued(Learner):
         """The 1-shattering dimension of the rounded hypotheses that are left."""
         return self.search.dimension(self.members)
 
-    def _parts(self, context: Any) -> dict[Fraction, int]:
+    def _parts(self, context: Context) -> dict[Fraction, int]:
         parts = self.columns.parts(self.members, self.hypotheses.position(context))
         return {self.rounded.palette[code]: part for code, part in parts.items()}
 
-    def predict(self, context: Any) -> Fraction:
-        return Fraction(best_code(self._parts(context), self.search.dimension))  # type: ignore[arg-type]
+    def predict(self, context: Context) -> Fraction:
+        return Fraction(best_code(self._parts(context), self.search.dimension))
 
-    def after(self, context: Any, label: Any) -> MultiValued:
+    def after(self, context: Context, label: NumberLike) -> MultiValued:
         value = grid_point(nearest_step(read_probability(label, "the label"), self.alpha), self.alpha)
         return self if abs(value - self.predict(context)) <= 2 * self.alpha else self.told(context, value)
 
-    def told(self, context: Any, value: Fraction) -> MultiValued:
+    def told(self, context: Context, value: Fraction) -> MultiValued:
         """The learner that keeps only the rounded hypotheses with this value here."""
         return replace(self, members=self._parts(context).get(value, 0))
 
@@ -60,7 +61,7 @@ class MultiValued(Learner):
         return f"<m_soa at scale {self.alpha}: {self.members.bit_count()} rounded hypotheses left>"
 
 
-def m_soa(hypotheses: FiniteClass, alpha: Any) -> MultiValued:
+def m_soa(hypotheses: FiniteClass, alpha: NumberLike) -> MultiValued:
     """M-SOA, the standard optimal algorithm for labels anywhere in [0, 1].
 
     The class and the labels are rounded to multiples of 2 alpha. It predicts the value whose hypotheses have the

@@ -8,28 +8,28 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from exactreg.dimensions.splits import require_two_labels
 from exactreg.errors import InvalidInput, brief
 from exactreg.learners.randomized import generator
-from exactreg.numbers.reading import read_count, read_number
+from exactreg.numbers.reading import NumberLike, read_count, read_number
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_list, mean
-from exactreg.problem.design import read_design
+from exactreg.problem.contexts import Context
+from exactreg.problem.design import DesignLike, read_design
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.learner import Learner, read_label
+from exactreg.problem.learner import Learner, ShownContext, read_label
 from exactreg.problem.sequential_class import require_playable
 from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint, reserve
 
-Oracle = Callable[[list[tuple[Any, int]]], Any]
+Oracle = Callable[[list[tuple[ShownContext, int]]], NumberLike]
 Sample = tuple[tuple[int, int], ...]  # positions with their labels
 
 
-def least_loss(hypotheses: FiniteClass, sample: Iterable[tuple[Any, int]]) -> Fraction:
+def least_loss(hypotheses: FiniteClass, sample: Iterable[tuple[Context, int]]) -> Fraction:
     """The least absolute loss of a hypothesis on a sample: the minimum over h of the sum of `|h(x) - y|`.
 
     It is the default oracle of `relaxation`.
@@ -67,7 +67,7 @@ def least_loss(hypotheses: FiniteClass, sample: Iterable[tuple[Any, int]]) -> Fr
     return _least_loss(require_two_labels(hypotheses, "the least loss"), checked)
 
 
-def _least_loss(hypotheses: FiniteClass, sample: Iterable[tuple[Any, int]]) -> Fraction:
+def _least_loss(hypotheses: FiniteClass, sample: Iterable[tuple[Context, int]]) -> Fraction:
     slopes: Counter[int] = Counter()
     ones = 0
     for context, label in sample:
@@ -128,7 +128,7 @@ class Relaxation(Learner):
         whole = math.comb(len(self.side), wanted) << wanted
         return {sample: Fraction(count, whole) for (_, sample), count in ways.items()}
 
-    def law(self, context: Any) -> tuple[tuple[Fraction, Fraction], ...]:
+    def law(self, context: Context) -> tuple[tuple[Fraction, Fraction], ...]:
         position = self.hypotheses.position(context)
         chances: dict[Fraction, Fraction] = defaultdict(Fraction)
         for dummies, chance in self._dummy_law().items():
@@ -136,15 +136,15 @@ class Relaxation(Learner):
             chances[self._given(dummies, position)] += chance
         return tuple(sorted(chances.items()))
 
-    def predict(self, context: Any) -> Fraction:
+    def predict(self, context: Context) -> Fraction:
         return mean(self.law(context))
 
-    def draw(self, context: Any) -> Fraction:
+    def draw(self, context: Context) -> Fraction:
         source = generator(self.seed, len(self.side) + len(self.past))
         dummies = tuple((x, source.getrandbits(1)) for x in source.sample(self.side, self._dummies()))
         return self._given(dummies, self.hypotheses.position(context))
 
-    def after(self, context: Any, label: int) -> Relaxation:
+    def after(self, context: Context, label: int) -> Relaxation:
         self._dummies()
         seen = self.hypotheses.position(context), read_label(label, 2)
         return replace(self, past=tuple(sorted((*self.past, seen))))
@@ -154,7 +154,7 @@ class Relaxation(Learner):
 
 
 def relaxation(
-    hypotheses: FiniteClass, horizon: int, side: Any, *, oracle: Oracle | None = None, seed: int = 0
+    hypotheses: FiniteClass, horizon: int, side: DesignLike, *, oracle: Oracle | None = None, seed: int = 0
 ) -> Relaxation:
     """Under absolute loss, plays the minimax prediction against a random future, with two calls of an oracle.
 
@@ -215,16 +215,16 @@ class EpochRelaxation(Learner):
     def hypotheses(self) -> FiniteClass:
         return self.current.hypotheses
 
-    def predict(self, context: Any) -> Fraction:
+    def predict(self, context: Context) -> Fraction:
         return self.current.predict(context)
 
-    def law(self, context: Any) -> tuple[tuple[Fraction, Fraction], ...]:
+    def law(self, context: Context) -> tuple[tuple[Fraction, Fraction], ...]:
         return self.current.law(context)
 
-    def draw(self, context: Any) -> Fraction:
+    def draw(self, context: Context) -> Fraction:
         return self.current.draw(context)
 
-    def after(self, context: Any, label: int) -> EpochRelaxation:
+    def after(self, context: Context, label: int) -> EpochRelaxation:
         following = self.current.after(context, label)
         if len(following.past) < following.horizon:
             return replace(self, current=following)
@@ -234,7 +234,7 @@ class EpochRelaxation(Learner):
 
 
 def epoch_relaxation(
-    hypotheses: FiniteClass, exponent: Any = 1, *, oracle: Oracle | None = None, seed: int = 0
+    hypotheses: FiniteClass, exponent: NumberLike = 1, *, oracle: Oracle | None = None, seed: int = 0
 ) -> EpochRelaxation:
     """`relaxation` in epochs, with all earlier contexts as the side sample, so that it needs no sample and no horizon.
 

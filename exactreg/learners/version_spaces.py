@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,9 +13,12 @@ from exactreg.dimensions.splits import require_deterministic
 from exactreg.dimensions.trees import TreeSearch
 from exactreg.engine.bitsets.words import first_row
 from exactreg.problem.cells import Cell
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label
 from exactreg.problem.sequential_class import require_playable
+
+Code = TypeVar("Code")
 
 
 class Columns:
@@ -56,12 +59,12 @@ class Columns:
         return Columns, (self.hypotheses,)
 
 
-def label_columns(hypotheses: Any, name: str) -> Columns:
+def label_columns(hypotheses: FiniteClass, name: str) -> Columns:
     require_playable(require_deterministic(hypotheses, name, "ewa, erm or m_soa"))
     return Columns(hypotheses)
 
 
-def best_code(parts: dict[int, int], merit: Callable[[int], Any]) -> int:
+def best_code(parts: dict[Code, int], merit: Callable[[int], int | tuple[int, int]]) -> Code | int:
     """The lowest code among those whose part has the greatest merit."""
     return max(parts, key=lambda code: merit(parts[code])) if len(parts) > 1 else next(iter(parts), 0)
 
@@ -83,11 +86,11 @@ class VersionSpace(Learner):
     def hypotheses(self) -> FiniteClass:
         return self.columns.hypotheses
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: Context) -> Cell:
         parts = self.columns.parts(self.members, self.hypotheses.position(context))
         return self.hypotheses.palette[best_code(parts, partial(_MERITS[self.name], self.columns))]
 
-    def after(self, context: Any, label: int) -> VersionSpace:
+    def after(self, context: Context, label: int) -> VersionSpace:
         columns, hypotheses = self.columns, self.columns.hypotheses
         agreeing = columns.rows_by_code(hypotheses.position(context)).get(read_label(label, hypotheses.labels), 0)
         return VersionSpace(self.name, columns, self.members & agreeing)
@@ -109,7 +112,7 @@ class VersionSpace(Learner):
         return f"<{self.name}: {self.members.bit_count()} of {len(self.hypotheses)} hypotheses left>"
 
 
-def _start(name: str, hypotheses: Any) -> VersionSpace:
+def _start(name: str, hypotheses: FiniteClass) -> VersionSpace:
     columns = label_columns(hypotheses, name)
     return VersionSpace(name, columns, columns.everything)
 

@@ -14,24 +14,24 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.formulas.formula import read_value
 from exactreg.numbers.mixed import plain, total
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import ONE, ZERO, Cell, read_law
+from exactreg.problem.cells import ONE, ZERO, Cell, LawLike, read_law
 from exactreg.problem.cumulative_losses import CumulativeLosses, RelativeLosses
 from exactreg.problem.losses import LossFunction
 from exactreg.problem.losses.scoring import Score
-from exactreg.problem.rates import RateByRound
+from exactreg.problem.rates import RateByRound, RateLike
 from exactreg.problem.wording import counted
 
 _REMEMBERED_WEIGHTS = 4096
 
 
 def tuned_rate(size: int, horizon: int, loss: LossFunction) -> Value:
-    """The rate of Theorem 3.4. Where the rate cannot matter, 1."""
+    """sqrt(8 ln(size) / horizon) over the range of the loss, as in Theorem 3.4. Where the rate cannot matter, 1."""
     if size == 1 or not horizon or not loss.spread:
         return Value(1)
     return (8 * Value(size).log() / horizon).sqrt() / loss.spread
 
 
-def read_rate(eta: Any) -> Value | RateByRound:
+def read_rate(eta: RateLike) -> Value | RateByRound:
     try:
         if (by_round := RateByRound(eta, "eta")).varies:
             return by_round
@@ -54,15 +54,16 @@ class Weighting(NamedTuple):
     seed: int = 0
 
     @staticmethod
-    def read(size: int, loss: LossFunction, eta: Any, prior: Any, **others: Any) -> Weighting:
+    def read(size: int, loss: LossFunction, eta: RateLike | None, prior: LawLike | None, **others: Any) -> Weighting:
         if eta is None and (loss.name == "log" or (loss.name == "brier" and others.get("form") != "randomized")):
             eta = loss.exp_concavity
-        if prior is not None and len(prior := read_law(prior, "the prior")) != size:
+        law = None if prior is None else read_law(prior, "the prior")
+        if law is not None and len(law) != size:
             raise InvalidInput(
-                f"the prior has {counted(len(prior), 'entry', 'entries')} "
+                f"the prior has {counted(len(law), 'entry', 'entries')} "
                 f"for {counted(size, 'hypothesis', 'hypotheses')} (equal rows count once)"
             )
-        return Weighting(loss, None if eta is None else read_rate(eta), prior=prior, **others)
+        return Weighting(loss, None if eta is None else read_rate(eta), prior=law, **others)
 
     def tuned(self, size: int, horizon: int) -> Weighting:
         return self if self.rate is not None else self._replace(rate=tuned_rate(size, horizon, self.loss))
@@ -91,10 +92,10 @@ class Weights:
     def __reduce__(self) -> tuple[Any, ...]:
         return Weights, (self.cumulative, self.rate)
 
-    def of(self, part: Any) -> Any:
+    def of(self, part: Score) -> Score:
         return self._of(part) if isinstance(part, Value) else self._remembered(part)  # irrationals all hash alike
 
-    def _of(self, part: Any) -> Any:
+    def _of(self, part: Score) -> Score:
         if self.cumulative.multiplies:
             return part if self.rate.fmpq == 1 else plain(Value(part) ** self.rate)
         gap = Value(self.cumulative.gap((), part))

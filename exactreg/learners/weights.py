@@ -12,14 +12,15 @@ from exactreg.dimensions.splits import require_binary
 from exactreg.errors import InvalidInput, brief
 from exactreg.learners.randomized import generator
 from exactreg.learners.weighting import Weighting, Weights, WeightsByRound
-from exactreg.numbers.reading import read_count, read_number
+from exactreg.numbers.reading import NumberLike, read_count, read_number
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import Cell, mean, read_probability, smoothed
+from exactreg.problem.cells import Cell, LawLike, mean, read_probability, smoothed
+from exactreg.problem.contexts import Context
 from exactreg.problem.cumulative_losses import CumulativeLosses, RelativeLosses
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import Learner, read_label
-from exactreg.problem.losses import ABSOLUTE, LOG, read_loss
-from exactreg.problem.rates import RateByRound
+from exactreg.problem.losses import ABSOLUTE, LOG, LossLike, read_loss
+from exactreg.problem.rates import RateByRound, RateLike
 from exactreg.problem.sequential_class import Hypotheses, remembered, require_playable
 from exactreg.problem.wording import counted
 
@@ -39,7 +40,7 @@ class ExponentialWeights(Learner):
     def weights(self) -> Weights | None:
         return None if self.by_round is None else self.by_round.at(self.round)
 
-    def _cells(self, context: Any) -> Sequence[Cell]:
+    def _cells(self, context: Context) -> Sequence[Cell]:
         return self.cumulative.cells(self.shown, self.hypotheses.position(context))
 
     def _weighted(self, cells: Sequence[Cell]) -> tuple[tuple[Cell, Any], ...]:
@@ -47,24 +48,24 @@ class ExponentialWeights(Learner):
             raise InvalidInput("the tuned rate depends on the number of rounds: give the learner horizon= or eta=")
         return self.weights.law(cells, self.relative, self.weighting.prior)
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: Context) -> Cell:
         cells = self._cells(context)
         if self.weighting.form == "majority" and self.weights and isinstance(self.hypotheses, FiniteClass):
             return Fraction(self.weights.vote(map(bool, cells), self.relative) >= 0)
         average = mean(self._weighted(cells))
         return Fraction(2 * average >= 1) if self.weighting.form == "majority" else average
 
-    def law(self, context: Any) -> tuple[tuple[Cell, Any], ...]:
+    def law(self, context: Context) -> tuple[tuple[Cell, Any], ...]:
         return self._weighted(self._cells(context)) if self.weighting.form == "randomized" else super().law(context)
 
-    def draw(self, context: Any) -> Cell:
+    def draw(self, context: Context) -> Cell:
         if self.weighting.form != "randomized":
             return self.predict(context)
         cells = self._cells(context)
         rows, shares = zip(*self._weighted(list(range(len(cells)))))
         return cells[generator(self.weighting.seed, self.played).choices(rows, list(map(float, shares)))[0]]
 
-    def after(self, context: Any, label: int) -> ExponentialWeights:
+    def after(self, context: Context, label: int) -> ExponentialWeights:
         hypotheses, cumulative, position = self.hypotheses, self.cumulative, self.hypotheses.position(context)
         scores = cumulative.scores(self.shown, position, read_label(label, cumulative.labels))
         relative, shown = cumulative.after(self.relative, scores)[0], remembered(hypotheses, self.shown, position)
@@ -90,7 +91,14 @@ def _all_smoothed(alpha: Fraction, cells: Sequence[Cell]) -> list[Cell]:
     return [smoothed(cell, alpha) for cell in cells]
 
 
-def _start(hypotheses: Any, loss: Any, eta: Any, prior: Any, horizon: Any = None, **others: Any) -> ExponentialWeights:
+def _start(
+    hypotheses: Hypotheses,
+    loss: LossLike,
+    eta: RateLike | None,
+    prior: LawLike | None,
+    horizon: int | None = None,
+    **others: Any,
+) -> ExponentialWeights:
     size, rule = len(require_playable(hypotheses)), read_loss(loss, hypotheses)
     weighting = Weighting.read(size, rule, eta, prior, **others)
     adjusted: Any = partial(_all_smoothed, weighting.smoothing) if weighting.smoothing else tuple
@@ -103,7 +111,12 @@ def _start(hypotheses: Any, loss: Any, eta: Any, prior: Any, horizon: Any = None
 
 
 def ewa(
-    hypotheses: Hypotheses, eta: Any = None, *, loss: Any, horizon: int | None = None, prior: Any = None
+    hypotheses: Hypotheses,
+    eta: RateLike | None = None,
+    *,
+    loss: LossLike,
+    horizon: int | None = None,
+    prior: LawLike | None = None,
 ) -> ExponentialWeights:
     """The exponentially weighted average: predicts the mean of the hypotheses under weights exp(-eta * loss so far).
 
@@ -147,11 +160,11 @@ def ewa(
 
 def randomized_ewa(
     hypotheses: Hypotheses,
-    eta: Any = None,
+    eta: RateLike | None = None,
     *,
-    loss: Any = "absolute",
+    loss: LossLike = "absolute",
     horizon: int | None = None,
-    prior: Any = None,
+    prior: LawLike | None = None,
     seed: int = 0,
 ) -> ExponentialWeights:
     """Follows one hypothesis, drawn anew in each round with probability in proportion to exp(-eta * loss so far).
@@ -194,7 +207,7 @@ def randomized_ewa(
     return _start(hypotheses, loss, eta, prior, horizon, form="randomized", seed=read_count(seed, "the seed"))
 
 
-def weighted_majority(hypotheses: Hypotheses, penalty: Any = "1/2") -> ExponentialWeights:
+def weighted_majority(hypotheses: Hypotheses, penalty: NumberLike = "1/2") -> ExponentialWeights:
     """Predicts 1 if at least half of the weight does, where a hypothesis with k mistakes weighs (1 - penalty)^k.
 
     Parameters
@@ -225,7 +238,7 @@ def weighted_majority(hypotheses: Hypotheses, penalty: Any = "1/2") -> Exponenti
     >>> xr.learners.weighted_majority(xr.classes.cube(1)).after(0, 0).predict(0)
     Fraction(0, 1)
     """
-    if hasattr(require_playable(hypotheses), "is_deterministic"):
+    if isinstance(hypotheses := require_playable(hypotheses), FiniteClass):
         require_binary(hypotheses, "the weighted majority", "ewa")
     if hypotheses.labels != 2:
         raise InvalidInput(f"the weighted majority needs two labels, not {hypotheses.labels}; use ewa")
@@ -234,7 +247,7 @@ def weighted_majority(hypotheses: Hypotheses, penalty: Any = "1/2") -> Exponenti
     return _start(hypotheses, ABSOLUTE, Value(1 / (1 - share)).log(), None, form="majority")
 
 
-def bayes(hypotheses: Hypotheses, prior: Any = None) -> ExponentialWeights:
+def bayes(hypotheses: Hypotheses, prior: LawLike | None = None) -> ExponentialWeights:
     """The Bayesian mixture: predicts the mean of the hypotheses, each weighted by its prior times its likelihood.
 
     That is `ewa` under log loss at the rate 1. A label that it gave no chance is ignored.
@@ -268,7 +281,7 @@ def bayes(hypotheses: Hypotheses, prior: Any = None) -> ExponentialWeights:
     return _start(hypotheses, LOG, 1, prior)
 
 
-def smoothed_bayes(hypotheses: Hypotheses, alpha: Any, prior: Any = None) -> ExponentialWeights:
+def smoothed_bayes(hypotheses: Hypotheses, alpha: NumberLike, prior: LawLike | None = None) -> ExponentialWeights:
     """`bayes` after each probability p of a hypothesis is moved to (p + alpha) / (1 + m alpha), for m labels.
 
     Parameters

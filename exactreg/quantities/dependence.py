@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactreg import bounds
 from exactreg.errors import unknown
@@ -10,6 +10,7 @@ from exactreg.formulas.formula import Formula, parsed
 from exactreg.formulas.functions import FUNCTIONS
 from exactreg.formulas.syntax import called, free_names
 from exactreg.formulas.walks import CONSTANTS
+from exactreg.problem.files.options import option
 from exactreg.problem.noise.kernel import Homogeneous, Kernel, Tsybakov
 from exactreg.problem.processes.kinds import Adversarial, Process, Smooth, UnknownIID
 from exactreg.quantities.quantity import Misuse, Point, Quantity, Renaming
@@ -62,7 +63,7 @@ def uses(formula: Formula, parameters: Collection[str], has_class: bool = True) 
     return within(formula.tree, frozenset(), frozenset())
 
 
-def quantities_in(sides: Iterable[Any], parameters: Collection[str]) -> list[Quantity]:
+def quantities_in(sides: Iterable[object], parameters: Collection[str]) -> list[Quantity]:
     """Those that the formulas among these sides reach."""
     names = (use.name for side in sides if isinstance(side, Formula) for use in uses(side, parameters))
     return [REGISTER[name] for name in dict.fromkeys(names) if name in REGISTER and name not in parameters]
@@ -82,7 +83,9 @@ def needs_of(formula: Formula, parameters: Collection[str], has_class: bool = Tr
             needs |= {need: name for need in own if not (need == "T" and need in indices)}
         elif name in formula.names:
             known = ["T", *parameters, *REGISTER, *FUNCTIONS, *bounds.names()]
-            advice = f"If it is a parameter, give its values; for its best value in a claim, give --unknown {name}."
+            advice = (
+                f"If it is a parameter, give its values; for its best value in a claim, give {option('unknown', name)}."
+            )
             raise Misuse(f"{unknown('name', name, known)} {advice}")
         else:
             raise Misuse(

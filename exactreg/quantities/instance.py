@@ -66,6 +66,12 @@ class Instance(Mapping[str, Any]):
         self.loss, self.process, self.kernel = point.loss, point.process, point.kernel
 
     @property
+    def rounds(self) -> int:
+        """The horizon, for a quantity that needs one. A study has checked that it is given."""
+        assert self.horizon is not None
+        return self.horizon
+
+    @property
     def design(self) -> Any:
         design = self.point.design
         if design is None:
@@ -224,29 +230,29 @@ class Instance(Mapping[str, Any]):
 
             symbol = sympy.Dummy(real=True)
             self.workspace.functions[symbol] = result.piecewise
-            assert isinstance(result.game, Rules)
-            return sympy.log(symbol) if result.game.loss.scoring.multiplies and not result.is_sum else symbol
+            is_log = isinstance(result.game, Rules) and result.game.loss.scoring.multiplies
+            return sympy.log(symbol) if is_log and not result.is_sum else symbol
         return getattr(result, "value", result)
 
     def from_one_pass(self, name: str, solve: Callable[[int], Any]) -> Any:
         """A sequential game's value, read off the solution for the longest horizon of the sweep that fits."""
-        assert self.horizon is not None
+        wanted = self.rounds
         if self.parameter:
-            return solve(self.horizon)
+            return solve(wanted)
         key, known = (name, "pass", self.digits, id(self.process)), self.workspace.known
         solution, too_long = known.get(key, (None, None))
-        while solution is None or solution.horizon < self.horizon:
+        while solution is None or solution.horizon < wanted:
             sharing = (point.horizon or 0 for point in self.workspace.points if point.process is self.process)
-            longer = sorted({T for T in sharing if self.horizon <= T < (too_long or math.inf)})
-            horizon = self.horizon if not longer else longer[-1] if too_long is None else longer[len(longer) // 2]
+            longer = sorted({T for T in sharing if wanted <= T < (too_long or math.inf)})
+            horizon = wanted if not longer else longer[-1] if too_long is None else longer[len(longer) // 2]
             try:
                 solution = solve(horizon)
             except TooLarge:
                 known[key] = solution, (too_long := horizon)
-                if horizon == self.horizon:
+                if horizon == wanted:
                     raise
         known[key] = solution, too_long
-        return solution.at_horizon(self.horizon)
+        return solution.at_horizon(wanted)
 
     def _bound(self, bound: bounds.Bound, *arguments: Any, **symbols: Any) -> Any:
         if arguments:

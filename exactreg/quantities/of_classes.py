@@ -1,22 +1,28 @@
 """The sizes, dimensions and mistake bounds of a class."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg import dimensions
 from exactreg.errors import Undefined
 from exactreg.mistakes.bound import mistake_bound
-from exactreg.quantities.quantity import Quantity
+from exactreg.numbers.value import Value
+from exactreg.quantities.quantity import Answer, Quantity
+
+if TYPE_CHECKING:
+    from exactreg.quantities.instance import Instance
 
 
-def _contexts(instance: Any) -> int:
+def _contexts(instance: Instance) -> int:
     if not hasattr(instance.hypotheses, "contexts"):
         raise Undefined("this class has no contexts")
     return len(instance.hypotheses.contexts)
 
 
-def _dimension(name: str, latex: str, description: str, function: Callable[..., Any], *arguments: str) -> Quantity:
-    def compute(instance: Any, *given: Any) -> Any:
+def _dimension(name: str, latex: str, description: str, function: Callable[..., Answer], *arguments: str) -> Quantity:
+    def compute(instance: Instance, *given: Value) -> Answer:
         return function(instance.hypotheses, *given)
 
     return Quantity(
@@ -79,7 +85,7 @@ QUANTITIES = (
         "sequential_cover",
         r"\mathcal{N}_T",
         "the size of the smallest sequential cover",
-        lambda i: dimensions.sequential_covering_number(i.hypotheses, i.horizon),
+        lambda i: dimensions.sequential_covering_number(i.hypotheses, i.rounds),
         needs=("T",),
         classes="finite",
     ),

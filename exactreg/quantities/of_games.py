@@ -1,7 +1,9 @@
 """The values of the games."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactreg.adversaries import blocks, random_signs, shattered_tree
 from exactreg.evaluation.forced import forced_regret
@@ -11,14 +13,19 @@ from exactreg.games.catalogue.regret import fixed_design_regret, minimax_regret
 from exactreg.games.catalogue.shtarkov import contextual_shtarkov_sum, shtarkov_sum
 from exactreg.games.catalogue.worst_design import worst_design_regret
 from exactreg.games.checked import rules_under
+from exactreg.games.given_adversaries import AdversaryLike
 from exactreg.games.protocol import Game, geometric
 from exactreg.games.solution import Solution
 from exactreg.games.solve import solve
+from exactreg.problem.finite_class import FiniteClass
 from exactreg.quantities.of_families import design_of
-from exactreg.quantities.quantity import EVERY_RENAMING, Misuse, Quantity
+from exactreg.quantities.quantity import EVERY_RENAMING, Answer, Misuse, Quantity
+
+if TYPE_CHECKING:
+    from exactreg.quantities.instance import Instance
 
 
-def _sequential(i: Any, name: str, solve_at: Callable[[int], Solution]) -> Any:
+def _sequential(i: Instance, name: str, solve_at: Callable[[int], Solution]) -> Answer:
     if not isinstance(i.hypotheses, Family):
         return i.from_one_pass(name, solve_at)
     if i.hypotheses.has_contexts:
@@ -26,31 +33,32 @@ def _sequential(i: Any, name: str, solve_at: Callable[[int], Solution]) -> Any:
             f"{i.hypotheses.title} has contexts, so its sequential regret is not computed. Use fixed_design_regret or "
             "worst_design_regret, or enclose it between discretized_regret(alpha) and covering_bound(alpha)"
         )
-    return solve_at(i.horizon)
+    return solve_at(i.rounds)
 
 
-def _regret(i: Any) -> Any:
+def _regret(i: Instance) -> Answer:
     if isinstance(game := i.hypotheses, Game):
         rules_under(game, i.loss)
         return i.from_one_pass("regret", lambda T: solve(game, T, digits=i.digits))
     return _sequential(i, "regret", lambda T: minimax_regret(i.hypotheses, T, loss=i.loss, digits=i.digits))
 
 
-def _contextual_shtarkov(i: Any) -> Any:
+def _contextual_shtarkov(i: Instance) -> Answer:
     return _sequential(i, "contextual_shtarkov", lambda T: contextual_shtarkov_sum(i.hypotheses, T, digits=i.digits))
 
 
-def _srad(i: Any) -> Any:
+def _srad(i: Instance) -> Answer:
     return i.from_one_pass("srad", lambda T: sequential_rademacher_complexity(i.hypotheses, T, digits=i.digits))
 
 
-def _forced(name: str, source: str, build: Any) -> Quantity:
-    def compute(i: Any) -> Any:
-        return forced_regret(build(i.hypotheses, i.horizon), i.hypotheses, i.horizon, loss=i.loss, digits=i.digits)
+def _forced(name: str, source: str, build: Callable[[FiniteClass, int], AdversaryLike]) -> Quantity:
+    def compute(i: Instance) -> Answer:
+        return forced_regret(build(i.hypotheses, i.rounds), i.hypotheses, i.rounds, loss=i.loss, digits=i.digits)
 
     latex = r"\mathrm{" + name.replace("_", r"\ ") + "}"
     description = f"what the adversary of {source} forces"
-    # Which tree is found depends on how the class is written. All force the same if the loss treats labels alike.
+    # Which tree is found depends on how the class is written. On a binary class, all of them force the same if the loss
+    # treats labels alike.
     return Quantity(
         name, latex, description, compute, ("T", "loss"), classes="finite", sees_under_matrix=EVERY_RENAMING
     )
@@ -91,7 +99,7 @@ QUANTITIES = (
         "worst_design_regret",
         r"\mathrm{reg}^*_T",
         "the minimax regret on the worst design",
-        lambda i: worst_design_regret(i.hypotheses, i.horizon, loss=i.loss, digits=i.digits),
+        lambda i: worst_design_regret(i.hypotheses, i.rounds, loss=i.loss, digits=i.digits),
         ("T", "loss"),
     ),
     Quantity(
@@ -105,7 +113,7 @@ QUANTITIES = (
         "worst_design_shtarkov",
         r"\mathrm{Sht}^*_T",
         "the Shtarkov sum on the worst design",
-        lambda i: worst_design_regret(i.hypotheses, i.horizon, loss="log", digits=i.digits).value.exp(),
+        lambda i: worst_design_regret(i.hypotheses, i.rounds, loss="log", digits=i.digits).value.exp(),
         ("T",),
     ),
     Quantity(
@@ -115,7 +123,7 @@ QUANTITIES = (
         "rad",
         r"\mathrm{Rad}_T",
         "the Rademacher complexity",
-        lambda i: rademacher_complexity(i.hypotheses, i.horizon, digits=i.digits),
+        lambda i: rademacher_complexity(i.hypotheses, i.rounds, digits=i.digits),
         ("T",),
         classes="finite",
     ),

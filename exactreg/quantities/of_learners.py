@@ -1,21 +1,31 @@
 """The worst cases of the monograph's learners: over all contexts, or on the design if there is one."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg import learners
 from exactreg.evaluation.worst_case import learner_mistakes, learner_regret
 from exactreg.families.pointwise import Pointwise
 from exactreg.numbers.reading import read_number
-from exactreg.quantities.quantity import EVERY_RENAMING, Quantity, Renaming
+from exactreg.numbers.value import Value
+from exactreg.problem.design import DesignLike
+from exactreg.problem.learner import Learner
+from exactreg.quantities.quantity import EVERY_RENAMING, Answer, Quantity, Renaming
+
+if TYPE_CHECKING:
+    from exactreg.quantities.instance import Instance
 
 
-def _quantity(name: str, description: str, compute: Callable[..., Any], needs: Any = ("T",), **form: Any) -> Quantity:
+def _quantity(
+    name: str, description: str, compute: Callable[..., Answer], needs: tuple[str, ...] = ("T",), **form: Any
+) -> Quantity:
     latex = r"\mathrm{" + name.replace("_", r"\ ") + "}"
     return Quantity(name, latex, description, compute, needs, follows=("design",), **{"classes": "finite", **form})
 
 
-def _design(i: Any) -> Any:
+def _design(i: Instance) -> DesignLike | None:
     """Counts say too little for a learner, unless they are of one context."""
     design = i.optional_design
     if isinstance(design, Mapping) and sum(map(bool, design.values())) <= 1:
@@ -23,34 +33,36 @@ def _design(i: Any) -> Any:
     return design
 
 
-def _regret(name: str, description: str, build: Callable[..., Any], loss: str | None = None, **form: Any) -> Quantity:
-    def compute(i: Any, *arguments: Any) -> Any:
+def _regret(
+    name: str, description: str, build: Callable[..., Learner], loss: str | None = None, **form: Any
+) -> Quantity:
+    def compute(i: Instance, *arguments: Value) -> Answer:
         learner, rival, design = build(i, *arguments), i.hypotheses, _design(i)
         if isinstance(rival, Pointwise) and design is None:
-            rival = rival.enough_for(i.horizon)
-        return learner_regret(learner, rival, i.horizon, loss=loss or i.loss, design=design, digits=i.digits)
+            rival = rival.enough_for(i.rounds)
+        return learner_regret(learner, rival, i.rounds, loss=loss or i.loss, design=design, digits=i.digits)
 
     needs, losses = (("T",), (loss,)) if loss else (("T", "loss"), ())
     return _quantity(name, f"the worst regret of {description}", compute, needs, losses=losses, **form)
 
 
 def _mistakes(name: str, description: str, sees: tuple[Renaming, ...], classes: str = "deterministic") -> Quantity:
-    def compute(i: Any) -> Any:
-        return learner_mistakes(getattr(learners, name)(i.hypotheses), i.hypotheses, i.horizon, design=_design(i))
+    def compute(i: Instance) -> Answer:
+        return learner_mistakes(getattr(learners, name)(i.hypotheses), i.hypotheses, i.rounds, design=_design(i))
 
     return _quantity(
         name, f"the most mistakes of {description} on realizable data", compute, sees=sees, classes=classes
     )
 
 
-def _weighted_majority(i: Any, eta: Any) -> Any:
+def _weighted_majority(i: Instance, eta: Value) -> Answer:
     learner, factor = learners.weighted_majority(i.hypotheses, eta), 2 * (1 + read_number(eta))
-    return learner_regret(learner, i.hypotheses, i.horizon, loss="absolute", design=_design(i), factor=factor)
+    return learner_regret(learner, i.hypotheses, i.rounds, loss="absolute", design=_design(i), factor=factor)
 
 
-def _m_soa(i: Any, alpha: Any) -> Any:
+def _m_soa(i: Instance, alpha: Value) -> Answer:
     learner = learners.m_soa(i.hypotheses, alpha)
-    return learner_mistakes(learner, learner.rounded, i.horizon, design=_design(i), tolerance=2 * learner.alpha)
+    return learner_mistakes(learner, learner.rounded, i.rounds, design=_design(i), tolerance=2 * learner.alpha)
 
 
 QUANTITIES = (
@@ -95,7 +107,7 @@ QUANTITIES = (
     _regret(
         "epoch_ewa",
         "exponential weights in adaptive epochs",
-        lambda i, limit=None: learners.epoch_ewa(i.hypotheses, limit, loss=i.loss, horizon=max(1, i.horizon)),
+        lambda i, limit=None: learners.epoch_ewa(i.hypotheses, limit, loss=i.loss, horizon=max(1, i.rounds)),
         arguments=("threshold",),
         sees=("rows",),
         optional=1,

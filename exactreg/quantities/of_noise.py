@@ -1,51 +1,59 @@
 """What depends on a noise kernel."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg import learners
 from exactreg.errors import Undefined
 from exactreg.evaluation.noisy import learner_high_probability_risk, learner_risk
 from exactreg.games.catalogue.noisy_labels import high_probability_risk, minimax_risk, mistake_tail
-from exactreg.hypothesis_tests import best_guess, best_test
+from exactreg.hypothesis_tests import BestGuess, best_guess, best_test
 from exactreg.numbers.value import Value
+from exactreg.problem.learner import Learner
 from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.gaps import gap, label_pairs
-from exactreg.quantities.quantity import EVERY_RENAMING, Quantity
+from exactreg.quantities.quantity import EVERY_RENAMING, Answer, Quantity
+
+if TYPE_CHECKING:
+    from exactreg.quantities.instance import Instance
 
 _GAME = ("T", "kernel")
 
 
 def _gap(name: str, latex: str, divergence: str, words: str) -> Quantity:
-    def compute(i: Any) -> Any:
+    def compute(i: Instance) -> Answer:
         return gap(i.kernel, divergence, i.hypotheses, digits=i.digits)
 
     return Quantity(name, latex, f"the kernel's gap in {words}", compute, ("kernel",))
 
 
-def _testing_error(i: Any, rounds: Any = 1) -> Value:
+def _testing_error(i: Instance, rounds: Any = 1) -> Value:
     pairs = label_pairs(i.kernel, i.hypotheses)
     return max(best_test(*sets, rounds).value for sets in pairs)
 
 
-def _guesses(i: Any) -> list[Any]:
+def _guesses(i: Instance) -> list[BestGuess]:
     channels = set(read_kernel(i.kernel).channels(i.hypotheses))
     if not channels or any(len(laws) > 1 for channel in channels for laws in channel):
         raise Undefined(f"a guess of the label needs a context, and one law for each label, which {i.kernel} must give")
     return [best_guess([laws[0] for laws in channel]) for channel in channels]
 
 
-def _of_learner(name: str, source: str, build: Callable[..., Any], arguments: tuple[str, ...] = ()) -> list[Quantity]:
+def _of_learner(
+    name: str, source: str, build: Callable[..., Learner], arguments: tuple[str, ...] = ()
+) -> list[Quantity]:
     """Its worst mean, and its worst number of mistakes at a confidence; a learner that needs one takes the same."""
 
-    def mean(i: Any, *delta: Any) -> Any:
-        return learner_risk(build(i, *delta), i.hypotheses, i.horizon, i.kernel)
+    def mean(i: Instance, *delta: Value) -> Answer:
+        return learner_risk(build(i, *delta), i.hypotheses, i.rounds, i.kernel)
 
-    def likely(i: Any, delta: Any) -> Any:
+    def likely(i: Instance, delta: Value) -> Answer:
         learner = build(i, delta) if arguments else build(i)
-        return learner_high_probability_risk(learner, i.hypotheses, i.horizon, i.kernel, delta)
+        return learner_high_probability_risk(learner, i.hypotheses, i.rounds, i.kernel, delta)
 
     words = name.replace("_", r"\ ")
     return [
@@ -75,14 +83,14 @@ _DECLARED = (
         "risk",
         r"\tilde{r}_T(\mathcal{K})",
         "the least worst-case expected mistakes under noisy labels",
-        lambda i: minimax_risk(i.hypotheses, i.horizon, i.kernel),
+        lambda i: minimax_risk(i.hypotheses, i.rounds, i.kernel),
         _GAME,
     ),
     Quantity(
         "high_probability_risk",
         r"B_T",
         "the fewest mistakes that a learner exceeds with probability at most delta",
-        lambda i, delta: high_probability_risk(i.hypotheses, i.horizon, i.kernel, delta),
+        lambda i, delta: high_probability_risk(i.hypotheses, i.rounds, i.kernel, delta),
         _GAME,
         ("delta",),
     ),
@@ -90,7 +98,7 @@ _DECLARED = (
         "mistake_tail",
         r"\mathrm{tail}_T",
         "the least worst-case probability of more than b mistakes",
-        lambda i, b: mistake_tail(i.hypotheses, i.horizon, i.kernel, b),
+        lambda i, b: mistake_tail(i.hypotheses, i.rounds, i.kernel, b),
         _GAME,
         ("b",),
     ),
@@ -98,14 +106,14 @@ _DECLARED = (
         "stochastic_risk",
         r"\tilde{r}_T(\mathcal{K}, \mathsf{P})",
         "the minimax risk with noisy labels when the contexts come from the process",
-        lambda i: minimax_risk(i.hypotheses, i.horizon, i.kernel, i.process),
+        lambda i: minimax_risk(i.hypotheses, i.rounds, i.kernel, i.process),
         (*_GAME, "process"),
     ),
     Quantity(
         "stochastic_high_probability_risk",
         r"B_T^{\mathsf{P}}",
         "high_probability_risk when the contexts come from the process",
-        lambda i, delta: high_probability_risk(i.hypotheses, i.horizon, i.kernel, delta, i.process),
+        lambda i, delta: high_probability_risk(i.hypotheses, i.rounds, i.kernel, delta, i.process),
         (*_GAME, "process"),
         ("delta",),
     ),
@@ -113,7 +121,7 @@ _DECLARED = (
         "stochastic_mistake_tail",
         r"\mathrm{tail}_T^{\mathsf{P}}",
         "mistake_tail when the contexts come from the process",
-        lambda i, b: mistake_tail(i.hypotheses, i.horizon, i.kernel, b, i.process),
+        lambda i, b: mistake_tail(i.hypotheses, i.rounds, i.kernel, b, i.process),
         (*_GAME, "process"),
         ("b",),
     ),
@@ -162,7 +170,7 @@ _DECLARED = (
     *_of_learner(
         "pairwise_majority",
         "Algorithm 10.2 with the tester of Theorem 10.8",
-        lambda i, delta: learners.pairwise_testing(i.hypotheses, i.kernel, delta, tester="majority", horizon=i.horizon),
+        lambda i, delta: learners.pairwise_testing(i.hypotheses, i.kernel, delta, tester="majority", horizon=i.rounds),
         ("delta",),
     ),
 )

@@ -1,8 +1,10 @@
 """The values of the games with random contexts."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactreg.adversaries import changing_thresholds
 from exactreg.games.catalogue.random_contexts import (
@@ -13,19 +15,22 @@ from exactreg.games.catalogue.random_contexts import (
 )
 from exactreg.games.catalogue.real_labels import real_label_regret
 from exactreg.problem.processes.kinds import Adversarial, Markov, Selection, Smooth, SmoothForSeveral, UnknownIID
-from exactreg.quantities.quantity import Quantity
+from exactreg.quantities.quantity import Answer, Quantity
 from exactreg.resources import checkpoint
+
+if TYPE_CHECKING:
+    from exactreg.quantities.instance import Instance
 
 _STATIONARY = Smooth | SmoothForSeveral | Selection | Markov | Adversarial
 
 
-def _game(solve: Callable[..., Any], latex: str, description: str) -> Quantity:
-    def compute(i: Any) -> Any:
-        def at(horizon: int) -> Any:
+def _game(solve: Callable[..., Answer], latex: str, description: str) -> Quantity:
+    def compute(i: Instance) -> Answer:
+        def at(horizon: int) -> Answer:
             return solve(i.hypotheses, horizon, loss=i.loss, process=i.process, digits=i.digits)
 
         one_pass = solve is hybrid_regret and isinstance(i.process, _STATIONARY)
-        result = i.from_one_pass(solve.__name__, at) if one_pass else at(i.horizon)
+        result = i.from_one_pass(solve.__name__, at) if one_pass else at(i.rounds)
         if isinstance(i.process, UnknownIID):  # an enclosure that the time limit cut short must not be cached
             checkpoint("closing in on the value")
         return result
@@ -49,7 +54,7 @@ QUANTITIES = (
         "real_label_regret",
         r"\mathrm{reg}_T^{[0,1]}",
         "the sequential minimax regret with labels anywhere in [0, 1]",
-        lambda i: real_label_regret(i.hypotheses, i.horizon, loss=i.loss, digits=i.digits),
+        lambda i: real_label_regret(i.hypotheses, i.rounds, loss=i.loss, digits=i.digits),
         ("T", "loss"),
         losses=("absolute", "square"),
         classes="finite",
@@ -58,7 +63,7 @@ QUANTITIES = (
         "forced_by_changes",
         r"\mathrm{forced\ by\ changes}",
         "what Theorem 8.5 forces on its own class, with K laws and VC dimension d",
-        lambda i, laws, dimension: changing_thresholds(laws, dimension, i.horizon),
+        lambda i, laws, dimension: changing_thresholds(laws, dimension, i.rounds),
         ("T",),
         ("K", "d"),
         losses=("absolute",),

@@ -1,5 +1,7 @@
 """Hedge, unknown horizons and partial feedback."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,27 +14,27 @@ from exactreg.games.protocol import geometric
 from exactreg.games.solution import Solution
 from exactreg.numbers.reading import read_count
 from exactreg.numbers.value import Value
-from exactreg.quantities.quantity import Quantity
+from exactreg.quantities.quantity import Answer, Quantity
 
 if TYPE_CHECKING:
     from exactreg.quantities.instance import Instance
 
 
-def _with_experts(i: "Instance", given: Value | None, solve: Callable[[int], Solution | Value]) -> Solution | Value:
+def _with_experts(i: Instance, given: Value | None, solve: Callable[[int], Answer]) -> Answer:
     """A single expert or arm leaves the learner no choice, and so no regret."""
     count = read_count(len(i.hypotheses) if given is None else given, "the number of experts or arms", 1)
     return solve(count) if count > 1 else Value(0)
 
 
-def _hedge(i: "Instance", experts: Value | None = None) -> Solution | Value:
+def _hedge(i: Instance, experts: Value | None = None) -> Answer:
     return _with_experts(
         i, experts, lambda k: i.from_one_pass(f"hedge_regret({k})", partial(hedge_regret, k, digits=i.digits))
     )
 
 
-def _anytime(i: "Instance", power: Value | None = None) -> Solution:
+def _anytime(i: Instance, power: Value | None = None) -> Solution:
     rate = "sqrt(t)" if power is None else lambda t: Value(t) ** power
-    return anytime_constant(i.hypotheses, i.horizon or 0, loss=i.loss, rate=rate, digits=i.digits)
+    return anytime_constant(i.hypotheses, i.rounds, loss=i.loss, rate=rate, digits=i.digits)
 
 
 QUANTITIES = (
@@ -80,7 +82,7 @@ QUANTITIES = (
         "bandit_regret",
         r"\mathrm{Bandit}_T",
         "the minimax regret of a bandit with k arms, by default one for each hypothesis",
-        lambda i, k=None: _with_experts(i, k, partial(bandit_regret, horizon=i.horizon)),
+        lambda i, k=None: _with_experts(i, k, partial(bandit_regret, horizon=i.rounds)),
         ("T",),
         ("k",),
         optional=1,
@@ -91,7 +93,7 @@ QUANTITIES = (
         "apple_tasting_regret",
         r"\mathrm{Apple}_T",
         "the minimax regret of guessing a bit that only the guess 1 reveals, whatever the class",
-        lambda i: partial_monitoring_regret([[0, 1], [1, 0]], [[0, 0], [0, 1]], i.horizon),
+        lambda i: partial_monitoring_regret([[0, 1], [1, 0]], [[0, 0], [0, 1]], i.rounds),
         ("T",),
         classless_from=0,
     ),

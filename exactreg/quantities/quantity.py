@@ -5,10 +5,13 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 from exactreg.errors import InvalidInput
+from exactreg.numbers.result import Result
+from exactreg.numbers.value import Value
 
 # What can be put in another order, or exchanged, and leave the same class.
 Renaming = Literal["rows", "contexts", "labels"]
 EVERY_RENAMING: tuple[Renaming, ...] = ("rows", "contexts", "labels")
+Answer = Result | Value | int  # what a quantity computes
 OwnQuantity = Callable[[Any, Any], Any]  # a user's function of the class and the horizon
 
 
@@ -21,7 +24,7 @@ class Quantity:
     name: str
     latex: str
     description: str
-    compute: Callable[..., Any]  # of the instance and the arguments; gives a number or a result
+    compute: Callable[..., Answer]  # of the instance and the arguments
     needs: tuple[str, ...] = ()  # of "T", "loss", "design", "process" and "kernel"
     arguments: tuple[str, ...] = ()
     _: KW_ONLY
@@ -47,7 +50,7 @@ class Point:
     """Everything about an instance but its class."""
 
     horizon: int | None = None
-    parameters: Mapping[str, Any] = field(default_factory=dict)
+    parameters: Mapping[str, Value] = field(default_factory=dict)
     loss: Any = None
     design: Any = None
     process: Any = None

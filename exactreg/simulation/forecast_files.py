@@ -25,12 +25,36 @@ _PLAIN_PROBABILITY = re.compile(r"[01]|0?\.[0-9]+")
 
 
 class ForecastTable(NamedTuple):
+    """What `read_forecasts` found in a file. `play` takes its forecasts and its outcomes.
+
+    Attributes
+    ----------
+    experts : list of str
+        The heading of each expert's column, or of the first of its columns.
+    forecasts : numpy.ndarray
+        A row for each round and a column for each expert, with a third axis if each label has a column.
+    outcomes : numpy.ndarray
+        The label of each round, or 1/2 for a tie.
+    outcome_name : str
+        The heading of the outcomes.
+    unused : list of str
+        The headings of the other columns.
+    notes : list of str
+        What was left out or changed.
+
+    Examples
+    --------
+    >>> table = xr.read_forecasts("examples/rain.csv")
+    >>> len(xr.play("ewa", table.forecasts, table.outcomes, loss="square").hypothesis_losses)
+    3
+    """
+
     experts: list[str]
     forecasts: np.ndarray
     outcomes: np.ndarray
     outcome_name: str
     unused: list[str]
-    notes: list[str]  # what was left out or changed
+    notes: list[str]
 
 
 def read_forecasts(

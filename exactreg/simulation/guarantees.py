@@ -1,7 +1,7 @@
 """The theorem that bounds a learner's regret on a run."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from exactreg.learners.version_spaces import VersionSpace
 from exactreg.learners.weighting import Weighting
 from exactreg.learners.weights import ExponentialWeights
 from exactreg.numbers.value import Value
+from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.learner import Learner
 from exactreg.problem.losses import LossFunction
+from exactreg.problem.sequential_class import Hypotheses
 
 
 class Guarantee(NamedTuple):
@@ -41,11 +44,13 @@ def of_weights(weighting: Weighting, lags: np.ndarray, rounds: int, width: int, 
     return min(found, key=lambda guarantee: guarantee.bound, default=None)
 
 
-def of_mistakes(learner: Any, hypotheses: Any, loss: LossFunction, best: float) -> Guarantee | None:
+def of_mistakes(learner: Learner, hypotheses: Hypotheses | None, loss: LossFunction, best: float) -> Guarantee | None:
     """For the learners that predict a label, against their own class, whose best member has lost `best`."""
     if loss.name not in ("absolute", "square", "deterministic-zero-one"):
         return None
-    if getattr(learner, "hypotheses", None) != hypotheses or not getattr(hypotheses, "is_deterministic", False):
+    if not (isinstance(hypotheses, FiniteClass) and hypotheses.is_deterministic):
+        return None
+    if getattr(learner, "hypotheses", None) != hypotheses:
         return None
     if isinstance(learner, VersionSpace) and not best and learner.members == learner.columns.everything:
         bound = from_name(f"{learner.name}_mistakes")

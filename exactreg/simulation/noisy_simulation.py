@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -17,13 +17,22 @@ from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.games.hidden.noisy.learner import RecallingLearner
 from exactreg.numbers.reading import read_count
 from exactreg.problem.cells import is_list, law_of
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.learner import FunctionLearner, Learner, as_learner, hashable, read_prediction
+from exactreg.problem.learner import (
+    FunctionLearner,
+    History,
+    Learner,
+    LearnerLike,
+    as_learner,
+    hashable,
+    read_prediction,
+)
 from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.gaps import between
-from exactreg.problem.noise.kernel import Channel, Kernel, require_true_labels
+from exactreg.problem.noise.kernel import Channel, KernelLike, require_true_labels
 from exactreg.problem.noise.soft_gaps import contexts_under
-from exactreg.problem.processes.kinds import Process
+from exactreg.problem.processes.kinds import ProcessLike
 from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint, reserve, room
 
@@ -33,18 +42,37 @@ _MOST_STATES = 50_000
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Simulation:
-    """Sample statistics against one adversary: neither exact nor a worst case."""
+    """The runs of `simulate_risk`: a sample against one adversary, which is neither exact nor a worst case.
 
-    mistakes: np.ndarray  # in each run
-    truths: np.ndarray  # the true row of each run
-    by_round: np.ndarray  # the mean number of mistakes up to each round
+    Attributes
+    ----------
+    mistakes : numpy.ndarray
+        The number of mistakes in each run.
+    truths : numpy.ndarray
+        The row of the true hypothesis in each run.
+    by_round : numpy.ndarray
+        The mean number of mistakes up to each round.
+
+    Examples
+    --------
+    >>> H = xr.classes.cube(1)
+    >>> runs = xr.simulate_risk(xr.learners.halving(H), H, 3, "massart:0", truth=1, runs=2)
+    >>> runs.mistakes.tolist(), runs.by_round.tolist(), runs.mean
+    ([1, 1], [1.0, 1.0, 1.0], 1.0)
+    """
+
+    mistakes: np.ndarray
+    truths: np.ndarray
+    by_round: np.ndarray
 
     @property
     def mean(self) -> float:
+        """The mean number of mistakes in a run."""
         return float(self.mistakes.mean())
 
     @property
     def standard_error(self) -> float:
+        """The standard error of `mean`; nan for a single run."""
         runs = len(self.mistakes)
         return float(self.mistakes.std(ddof=1)) / math.sqrt(runs) if runs > 1 else math.nan
 
@@ -53,14 +81,14 @@ class Simulation:
 
 
 def simulate_risk(
-    learner: Any,
+    learner: LearnerLike,
     hypotheses: FiniteClass,
     horizon: int,
-    kernel: Kernel | str,
-    process: Process | str | None = None,
+    kernel: KernelLike,
+    process: ProcessLike | None = None,
     *,
     truth: int | None = None,
-    contexts: Any = None,
+    contexts: Sequence[Context] | np.ndarray | Callable[[History], Context] | None = None,
     noise: str = "nearest",
     runs: int = 100,
     seed: int = 0,
@@ -149,7 +177,7 @@ def simulate_risk(
     mistakes, truths, by_round = np.zeros(count, int), np.zeros(count, int), np.zeros(rounds)
     for run in range(count):
         truths[run] = generator.randrange(len(rows)) if truth is None else read_count(truth, "truth")
-        state, history, row = states.of(start), list[tuple[Any, int]](), rows[truths[run]]
+        state, history, row = states.of(start), list[tuple[Context, int]](), rows[truths[run]]
         wrong, phase = np.zeros(rounds, bool), None
         for t in range(rounds):
             if not t % 16:
@@ -173,8 +201,8 @@ def simulate_risk(
 
 class _State(NamedTuple):
     learner: Learner
-    laws: dict[Any, list[float]]
-    successors: dict[Any, _State]
+    laws: dict[Context, list[float]]
+    successors: dict[tuple[Context, int, int], _State]
 
 
 class _States:
@@ -190,13 +218,13 @@ class _States:
             return state
         return self._known.setdefault(learner, state)
 
-    def law(self, state: _State, context: Any, history: Any) -> list[float]:
+    def law(self, state: _State, context: Context, history: Sequence[tuple[Context, int]]) -> list[float]:
         if context not in state.laws:
             cell = read_prediction(state.learner.predict(context), self._labels, history, context)
             state.laws[context] = _running(law_of(cell))
         return state.laws[context]
 
-    def after(self, state: _State, context: Any, predicted: int, seen: int) -> _State:
+    def after(self, state: _State, context: Context, predicted: int, seen: int) -> _State:
         learner = state.learner
         if (key := (context, isinstance(learner, RecallingLearner) and predicted, seen)) in state.successors:
             return state.successors[key]

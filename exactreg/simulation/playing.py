@@ -1,8 +1,9 @@
-"""A learner on data. This alone is plain floating point."""
+"""A learner on data, in floating point."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
@@ -10,14 +11,14 @@ from exactreg import learners
 from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.learners.weighting import Weighting
 from exactreg.learners.weights import ExponentialWeights
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import read_probability
+from exactreg.problem.cells import LawLike, read_probability
 from exactreg.problem.design import read_design
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.learner import Learner, as_learner
-from exactreg.problem.losses import LOG, LossFunction, read_loss
-from exactreg.problem.rates import RateByRound
+from exactreg.problem.learner import Learner, LearnerLike, ShownContext, as_learner
+from exactreg.problem.losses import LOG, LossFunction, LossLike, read_loss
+from exactreg.problem.rates import RateByRound, RateLike
 from exactreg.problem.sequential_class import Hypotheses, SequentialClass, require_playable
 from exactreg.problem.table_reading import without_mask
 from exactreg.simulation import guarantees
@@ -26,6 +27,15 @@ from exactreg.simulation.forecasts import Forecasts, of_class, of_table, read_ou
 from exactreg.simulation.leader import run_leader
 from exactreg.simulation.run import Run
 from exactreg.simulation.stepping import log_loss, predictions_of
+
+
+class NamedOptions(TypedDict, total=False):
+    eta: RateLike | None
+    prior: LawLike | None
+    alpha: NumberLike | None
+    penalty: NumberLike | None
+    seed: int | None
+
 
 # The learners that can be named, with the options that each takes.
 NAMED = {
@@ -42,7 +52,15 @@ NAMED = {
 }
 
 
-def play(learner: Any, contexts: Any, labels: Any, *, loss: Any, hypotheses: Any = None, **options: Any) -> Run:
+def play(
+    learner: LearnerLike | str,
+    contexts: Iterable[object],
+    labels: Iterable[NumberLike],
+    *,
+    loss: LossLike,
+    hypotheses: Hypotheses | None = None,
+    **options: Unpack[NamedOptions],
+) -> Run:
     """Run a learner over one sequence of data, and compare its loss with the best hypothesis's.
 
     It works in floating point, so its results are not exact.
@@ -152,7 +170,7 @@ def _play_weights(
     return Run(predictions, paid, ledger.totals, ledger.best, guarantee, eta)
 
 
-def _play_named(name: str, forecasts: Forecasts, labels: Any, loss: LossFunction, options: dict[str, Any]) -> Run:
+def _play_named(name: str, forecasts: Forecasts, labels: object, loss: LossFunction, options: Mapping[str, Any]) -> Run:
     if name not in NAMED:
         raise unknown("learner", name, NAMED)
     options = {option: setting for option, setting in options.items() if setting is not None}
@@ -190,13 +208,13 @@ def _with_every_expert(forecasts: Forecasts) -> FiniteClass:
     return FiniteClass(np.concatenate((table, digits if table.ndim == 2 else np.eye(forecasts.width)[digits]), axis=1))
 
 
-def _play_alone(learner: Any, contexts: Any, labels: Any, loss: LossFunction) -> Run:
+def _play_alone(learner: LearnerLike, contexts: Iterable[ShownContext], labels: object, loss: LossFunction) -> Run:
     """With no class, the first prediction tells how many labels there are."""
     if isinstance(contexts, str) or not np.iterable(contexts):
         raise InvalidInput(f"the contexts must be a list with one for each round, not {brief(contexts)}")
     shown, width = list(contexts), 2
     if shown and (isinstance(learner, Learner) or callable(learner)):
-        first = learner.draw(shown[0]) if isinstance(learner, Learner) else learner((), shown[0])
+        first: Any = learner.draw(shown[0]) if isinstance(learner, Learner) else learner((), shown[0])
         width = max(2, len(first)) if isinstance(first, tuple | list) or np.ndim(first) else 2
     shape = FiniteClass.from_labels([[0]], labels=width)
     loss.check(shape)
@@ -206,7 +224,7 @@ def _play_alone(learner: Any, contexts: Any, labels: Any, loss: LossFunction) ->
 
 def _play_any(
     learner: Learner,
-    shown: list[Any],
+    shown: list[ShownContext],
     outcomes: np.ndarray,
     loss: LossFunction,
     width: int,

@@ -4,6 +4,8 @@ An entry is a file, which is written whole and then renamed. Nothing is locked, 
 serves as well as any.
 """
 
+from __future__ import annotations
+
 import hashlib
 import io
 import os
@@ -13,11 +15,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import flint
 
 from exactreg.studies.records import from_record, to_record
+
+if TYPE_CHECKING:
+    from exactreg.quantities.instance import Store
 
 _TRUSTED = ("exactreg", "builtins", "copyreg", "fractions", "functools", "flint", "numpy", "sympy", "ast", "_codecs")
 _MISSING = object()
@@ -50,7 +55,7 @@ class _KeyPickler(pickle.Pickler):
         return NotImplemented
 
 
-def key_of(*things: Any) -> bytes | None:
+def key_of(*things: object) -> bytes | None:
     """A hash of the things' pickle, which is itself never stored or loaded."""
     content = io.BytesIO()
     pickler = _KeyPickler(content)
@@ -87,7 +92,7 @@ def fetch(folder: Path, key: bytes | None, default: Any = None, given: Sequence[
     return default
 
 
-def keep(folder: Path, key: bytes | None, result: Any, given: Sequence[object] = ()) -> None:
+def keep(folder: Path, key: bytes | None, result: object, given: Sequence[object] = ()) -> None:
     with suppress(OSError, TypeError, RecursionError):  # a result that cannot be kept only costs time
         if not key or len(record := to_record(result, given)) > _SHELF_BYTES:
             return
@@ -112,7 +117,7 @@ def _drop_oldest(shelf: Path) -> None:
             os.unlink(entry)
 
 
-def store_for(folder: Path | None, hypotheses: Any) -> Callable[[tuple[Any, ...], Callable[[], Any]], Any] | None:
+def store_for(folder: Path | None, hypotheses: object) -> Store | None:
     """The store of one class's quantities, or None if there is to be none."""
     if folder is None or (owner := key_of(hypotheses)) is None:
         return None

@@ -7,7 +7,7 @@ import math
 import os
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import chain, groupby, product
@@ -19,14 +19,17 @@ from exactreg.formulas.formula import Formula, read_value
 from exactreg.formulas.functions import FUNCTIONS
 from exactreg.formulas.walks import CONSTANTS
 from exactreg.games.protocol import Game
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.classes.orbits import BinaryClasses
 from exactreg.problem.design import design_length, read_horizon
+from exactreg.problem.files.storage import FilePath
+from exactreg.problem.infinite_class import InfiniteClass
 from exactreg.problem.labelled import plain_design
 from exactreg.problem.losses import read_loss
 from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.processes.text import read_process
+from exactreg.problem.sequential_class import Hypotheses
 from exactreg.quantities.dependence import implied_loss, needs_of, quantities_in, uses
 from exactreg.quantities.instance import Side
 from exactreg.quantities.quantity import OwnQuantity, Point
@@ -39,6 +42,10 @@ MAX_POINTS = 10**6
 _POINTS_SENT = 10**5  # each job holds all the points, which are hashed and sent with it and cannot be interrupted
 _RANGE = re.compile(r"(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})(?:\s*(?:by|:)\s*([1-9]\d{0,17}))?")
 _HOW_TO_GIVE = {"T": "horizons", "class": "classes"}
+
+Varying = Callable[..., object]  # a function of T and the parameters, which gives a class or a setting
+ClassesLike = Hypotheses | InfiniteClass | Game | FilePath | Iterable[object] | Varying  # or a list or mapping of them
+ValuesLike = NumberLike | Iterable[NumberLike]  # as `read_values` takes them
 
 
 class Place(NamedTuple):
@@ -208,7 +215,7 @@ class Study:
             return [None]
         if isinstance(design, str):
             counts = re.findall(r"=\s*(\d+)\s*(?:,|$)", design)
-            return [sum(map(int, counts)) if counts else design.count(",") + 1]
+            return [sum(map(int, counts)) if counts else design.count(",") + bool(design.strip())]
         return [design_length(design) if isinstance(design, tuple | Mapping) else None]
 
     def _points(self, loss: Any) -> tuple[Point, ...]:

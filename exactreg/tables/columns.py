@@ -1,7 +1,7 @@
 """A column: its formula, its heading, and the way in which it is rounded."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from exactreg.errors import InvalidInput, brief
 from exactreg.formulas.formula import Formula
 from exactreg.numbers.printing import Rounding
 from exactreg.quantities.instance import Side
+from exactreg.quantities.quantity import OwnQuantity
 from exactreg.tables.direction import names_a_bound
 from exactreg.tables.escaping import Latex
 from exactreg.tables.notation import formula_latex
@@ -27,8 +28,10 @@ class Column:
 
     Parameters
     ----------
-    formula : str or function of the class and the horizon
+    formula : str or callable
+        A formula, or a function of the class and the horizon.
     header : str or Latex, optional
+        The heading. By default it is the formula.
     bound : {"lower", "upper", "none"}, optional
         Round down, up or to nearest. Without it, the bounds that the formula names decide.
     latex : str, optional
@@ -36,6 +39,9 @@ class Column:
     places, digits : int, optional
         Decimal places, or significant digits, in place of the table's.
     form : {"decimal", "exact", "both"}, optional
+        How the numbers are written, in place of the table's form.
+    given : frozenset of str, optional
+        Left to the table, which puts here the names that are your parameters and not properties of a class.
 
     Examples
     --------
@@ -43,7 +49,7 @@ class Column:
     'root'
     """
 
-    formula: Any
+    formula: str | OwnQuantity
     header: str | None = None
     bound: str | None = None
     latex: str | None = None
@@ -51,7 +57,7 @@ class Column:
     places: int | None = None
     digits: int | None = None
     form: str | None = None
-    given: frozenset[str] = frozenset()  # set by the table: the names that are the user's, and not a class's
+    given: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.bound not in (None, *_ROUNDING):
@@ -96,12 +102,17 @@ def _from_text(options: str | None, header: str | None, formula: str) -> Column:
     return Column(formula.strip(), **chosen)
 
 
+ColumnLike = str | OwnQuantity | Column | bounds.Bound
+ColumnsLike = ColumnLike | Iterable[ColumnLike] | Mapping[str, ColumnLike]  # a mapping gives the headings
+
+
 def read_columns(given: Any) -> tuple[Column, ...]:
     """From a list of texts, functions and Columns, or from a mapping of headings to those."""
     if isinstance(given, Mapping):
         entries = [(str(header), entry) for header, entry in given.items()]
     else:
-        entries = [("", entry) for entry in (given if isinstance(given, list | tuple) else [given])]
+        is_many = isinstance(given, Iterable) and not isinstance(given, str)
+        entries = [("", entry) for entry in (given if is_many else [given])]
     columns = []
     for header, entry in entries:
         if isinstance(entry, bounds.Bound):

@@ -20,6 +20,7 @@ from exactreg.tables.node_text import DRAWING, Text
 from exactreg.tables.pictures import PICTURE_SUFFIXES, new_figure, picture_text, save_figure, styled
 
 if TYPE_CHECKING:
+    from matplotlib.backend_bases import RendererBase
     from matplotlib.figure import Figure
     from networkx import DiGraph
 
@@ -161,11 +162,11 @@ def _picture(layout: Layout) -> Figure:
             write(layout.left, y, picture_text(own), ha="left")
     # Most of the time goes on typesetting, when the figure is saved.
     for place, text in enumerate(panel.texts):
-        text.draw = partial(_draw_in_time, text.draw, place, len(panel.texts))
+        text.draw = partial(_draw_in_time, text.draw, place, len(panel.texts))  # type: ignore[method-assign]
     return figure
 
 
-def _draw_in_time(draw_text: Callable[[object], None], done: int, total: int, renderer: object) -> None:
+def _draw_in_time(draw_text: Callable[[RendererBase], None], done: int, total: int, renderer: RendererBase) -> None:
     checkpoint(DRAWING, done, total)
     draw_text(renderer)
 

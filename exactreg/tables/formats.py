@@ -1,11 +1,13 @@
 """A table as text, Markdown, HTML, CSV, JSON or a pandas frame."""
 
+from __future__ import annotations
+
 import csv
 import io
 import json
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.display import html_table
 from exactreg.errors import InvalidInput
@@ -16,10 +18,13 @@ from exactreg.numbers.value import Value
 from exactreg.problem.files.storage import as_spreadsheet_text
 from exactreg.tables.cells import Cell, watched
 from exactreg.tables.escaping import markdown_text, one_line
-from exactreg.tables.grid import TEXT_KEYS, Grid, key_text
+from exactreg.tables.grid import TEXT_KEYS, Grid, Key, key_text
 from exactreg.tables.notation import bounds_in
 from exactreg.tables.notes import Facts, loss_name, sentences
 from exactreg.tables.styles import Entry
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def _headings(grid: Grid) -> list[str]:
@@ -122,12 +127,12 @@ def _distinct(names: list[str]) -> list[str]:
     return [name if name not in names[:place] else f"{name} ({place + 1})" for place, name in enumerate(names)]
 
 
-def _whole_or_text(key: Any) -> Any:
+def _whole_or_text(key: Key) -> int | str:
     text = key_text(key)
     return int(text) if isinstance(key, Cell) and text.lstrip("-").isdecimal() else text
 
 
-def to_pandas(grid: Grid, exact: bool) -> Any:
+def to_pandas(grid: Grid, exact: bool) -> DataFrame:
     try:
         import pandas
     except ImportError:

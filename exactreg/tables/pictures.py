@@ -1,12 +1,18 @@
 """matplotlib figures, made without pyplot's global state."""
 
+from __future__ import annotations
+
 import io
 import logging
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.errors import InvalidInput
 from exactreg.problem.files.storage import FilePath, replace_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 PICTURE_SUFFIXES = (".pdf", ".svg", ".png")
 # Text like Times and Computer Modern for mathematics, which come with matplotlib, at the size of a paper's captions.
@@ -26,7 +32,7 @@ def _matplotlib() -> Any:
     return matplotlib
 
 
-def styled() -> Any:
+def styled() -> AbstractContextManager[None]:
     """A context in which text gets the fonts of a paper."""
     embed_true_type()
     return _matplotlib().rc_context(STYLE)
@@ -39,7 +45,7 @@ def embed_true_type() -> None:
     logging.getLogger("fontTools.ttLib.tables._h_e_a_d").setLevel(logging.ERROR)
 
 
-def new_figure(width: float = 5.2, height: float = 3.2) -> Any:
+def new_figure(width: float = 5.2, height: float = 3.2) -> Figure:
     with styled():
         from exactreg.tables.paper_figure import PaperFigure  # which needs matplotlib
 
@@ -51,7 +57,7 @@ def picture_text(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def save_figure(figure: Any, path: FilePath) -> None:
+def save_figure(figure: Figure, path: FilePath) -> None:
     suffix = Path(path).suffix.lower()
     if suffix not in PICTURE_SUFFIXES:
         raise InvalidInput(f"{path}: a picture is written as {', '.join(PICTURE_SUFFIXES)}")

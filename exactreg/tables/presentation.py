@@ -9,6 +9,7 @@ from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.formulas.formula import read_value
 from exactreg.numbers.precision import read_digits
 from exactreg.numbers.reading import read_count
+from exactreg.problem.cells import is_list
 from exactreg.tables.citation import MONOGRAPH_KEY
 from exactreg.tables.escaping import Latex
 
@@ -87,7 +88,7 @@ def read_option(name: str, given: Any) -> Any:
     if name in ("size", "xlim", "ylim"):
         return _read_size(given) if name == "size" else _read_limits(name, given)
     if name in ("best_of", "latex"):
-        return tuple(_read_word(name, word) for word in (given if isinstance(given, list | tuple) else [given]))
+        return tuple(_read_word(name, word) for word in (given if is_list(given) else [given]))
     return _read_word(name, given)
 
 
@@ -103,7 +104,7 @@ def _read_word(name: str, given: object) -> str:
 
 def _numbers(given: Any) -> tuple[float, ...]:
     """From a number, a list, or text such as "0,2"; none if one of them is unreadable."""
-    parts = given.split(",") if isinstance(given, str) else given if isinstance(given, list | tuple) else [given]
+    parts = given.split(",") if isinstance(given, str) else given if is_list(given) else [given]
     try:
         numbers = tuple(float(read_value(part)) for part in parts)
     except InvalidInput:

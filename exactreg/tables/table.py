@@ -6,20 +6,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from exactreg.errors import InvalidInput
 from exactreg.formulas.formula import Formula
 from exactreg.numbers.precision import DEFAULT_DIGITS
+from exactreg.problem.design import DesignLike
 from exactreg.problem.files.storage import FilePath, is_stream, replace_file
-from exactreg.problem.losses import LOG, LossFunction
+from exactreg.problem.losses import LOG, LossFunction, LossLike
+from exactreg.problem.noise.kernel import KernelLike
+from exactreg.problem.processes.kinds import ProcessLike
 from exactreg.quantities.instance import Side
 from exactreg.quantities.quantity import OwnQuantity
 from exactreg.studies.runner import run
-from exactreg.studies.study import MAX_POINTS, Study
+from exactreg.studies.study import MAX_POINTS, ClassesLike, Study, ValuesLike, Varying
 from exactreg.tables import figures, formats, latex
 from exactreg.tables.cells import LONG_TABLE, UNDEFINED, Cell, Row, compute_block, watched
-from exactreg.tables.columns import Column, read_columns
+from exactreg.tables.columns import Column, ColumnsLike, read_columns
 from exactreg.tables.curves import Chart, chart
 from exactreg.tables.grid import Grid, in_order, lay_out
 from exactreg.tables.notes import Facts, loss_name
@@ -33,6 +36,7 @@ from exactreg.tables.units import unit_of
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 _WRITERS = {
     ".tex": "to_latex",
@@ -46,19 +50,41 @@ _WRITERS = {
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """A row has `hypotheses`, `horizon`, `parameters` and `cells`; a cell a `value`, or a `mark` and a `reason`.
+    """The values of some formulas on many instances, from `table` or `read_table`.
 
     The methods that write it take the options of `table` that concern its looks, for that one output.
+
+    Attributes
+    ----------
+    rows : list
+        One for each instance, with its `hypotheses`, `horizon`, `parameters` and `cells`. A cell has a `value` or else
+        a `mark`, such as "too large", with its `reason`.
+    columns : tuple of Column
+        In the order of each row's cells.
+    presentation : Presentation
+        The options that the table was made with, as attributes.
+    losses : tuple
+        The losses of the table; None stands for no loss.
+    units : tuple of tuples
+        For each column and each loss: "nats", "bits" or None.
+    recipe : str or None
+        The command or the call that made it, which LaTeX files quote in a comment.
+
+    Examples
+    --------
+    >>> table = xr.table(horizons=[4, 9], columns=["sqrt(T)"])
+    >>> [(row.horizon, row.cells[0].value) for row in table.rows]
+    [(4, Value(2)), (9, Value(3))]
     """
 
     rows: list[Row]
     columns: tuple[Column, ...]
     presentation: Presentation
     losses: tuple[LossFunction | None, ...]
-    units: tuple[tuple[str | None, ...], ...]  # of each column, under each loss
-    recipe: str | None = None  # the command, or the call, that made it
+    units: tuple[tuple[str | None, ...], ...]
+    recipe: str | None = None
 
-    def _looks(self, options: Mapping[str, Any]) -> Presentation:
+    def _looks(self, options: Mapping[str, object]) -> Presentation:
         if (looks := self.presentation.changed(options)).bits != self.presentation.bits:
             raise InvalidInput("bits changes the values, so give it to xr.table")
         return looks
@@ -114,7 +140,7 @@ class Table:
         replace(self, rows=self.rows[:1])._grid(looks)
         return replace(self, presentation=looks, recipe=self._recipe("pivot", across))
 
-    def to_latex(self, caption: str | None = None, label: str | None = None, **options: Any) -> str:
+    def to_latex(self, caption: str | None = None, label: str | None = None, **options: object) -> str:
         """A LaTeX fragment that fits its column or page: a float, if it has a caption or a label or is long.
 
         Parameters
@@ -139,7 +165,7 @@ class Table:
         looks = self._looks(options := {"caption": caption, "label": label, **options})
         return latex.to_latex(self._grid(looks), looks, self._recipe("to_latex", **options))
 
-    def to_text(self, **options: Any) -> str:
+    def to_text(self, **options: object) -> str:
         """The table as aligned plain text.
 
         Parameters
@@ -159,7 +185,7 @@ class Table:
         """
         return formats.to_text(self._grid(looks := self._looks(options)), looks.notes)
 
-    def to_markdown(self, **options: Any) -> str:
+    def to_markdown(self, **options: object) -> str:
         """The table in Markdown.
 
         Parameters
@@ -179,7 +205,7 @@ class Table:
         """
         return formats.to_markdown(self._grid(looks := self._looks(options)), looks.notes)
 
-    def to_csv(self, **options: Any) -> str:
+    def to_csv(self, **options: object) -> str:
         """The table as CSV, for other programs.
 
         Parameters
@@ -199,7 +225,7 @@ class Table:
         """
         return formats.to_csv(self._grid(looks := self._looks(options), for_programs=True), looks.digits)
 
-    def to_json(self, **options: Any) -> str:
+    def to_json(self, **options: object) -> str:
         """The table as JSON, for other programs.
 
         Parameters
@@ -219,7 +245,7 @@ class Table:
         """
         return formats.to_json(self._grid(self._looks(options), for_programs=True))
 
-    def to_pandas(self, exact: bool = False) -> Any:
+    def to_pandas(self, exact: bool = False) -> DataFrame:
         """The table as a frame of floats and integers, with an Interval for a wide enclosure and NaN for a mark.
 
         Parameters
@@ -245,7 +271,7 @@ class Table:
         ratio: bool | None = None,
         *,
         ax: Axes | Sequence[Axes] | None = None,
-        **options: Any,
+        **options: object,
     ) -> Figure:
         """A figure of the columns against the horizon or a parameter.
 
@@ -273,7 +299,7 @@ class Table:
         drawn = self._chart(looks := self._looks({"x": x, "ratio": ratio, **options}))
         return figures.plot(drawn, looks.size) if ax is None else figures.plot_on(drawn, ax)
 
-    def to_pgfplots(self, **options: Any) -> str:
+    def to_pgfplots(self, **options: object) -> str:
         """The figure as a LaTeX fragment, which takes the paper's fonts and the width of its line.
 
         Parameters
@@ -293,7 +319,7 @@ class Table:
         """
         return to_pgfplots(self._chart(self._looks(options)), self._recipe("to_pgfplots", **options))
 
-    def write(self, path: FilePath, **options: Any) -> None:
+    def write(self, path: FilePath, **options: object) -> None:
         """Save the table or its figure.
 
         Parameters
@@ -314,7 +340,8 @@ class Table:
         >>> table.write("regret.tex")
         """
         if (suffix := output_suffix(path)) in PICTURE_SUFFIXES:
-            save_figure(self.plot(**options), path)
+            looks = self._looks(options)
+            save_figure(figures.plot(self._chart(looks), looks.size), path)
         else:
             replace_file(path, getattr(self, _WRITERS[suffix])(**options))
 
@@ -334,18 +361,18 @@ def output_suffix(path: FilePath) -> str:
 
 def table(
     *,
-    columns: Any,
-    classes: Any = None,
-    horizons: Any = None,
-    loss: Any = None,
-    parameters: Mapping[str, Any] | None = None,
-    design: Any = None,
-    process: Any = None,
-    kernel: Any = None,
+    columns: ColumnsLike,
+    classes: ClassesLike | None = None,
+    horizons: ValuesLike | None = None,
+    loss: LossLike | Sequence[LossLike] | None = None,
+    parameters: Mapping[str, object] | None = None,
+    design: DesignLike | Varying | None = None,
+    process: ProcessLike | Varying | None = None,
+    kernel: KernelLike | Varying | None = None,
     quantities: Mapping[str, OwnQuantity] | None = None,
     cache: bool = True,
     cluster: str | None = None,
-    **options: Any,
+    **options: object,
 ) -> Table:
     """Every formula of `columns` for every class, loss, horizon and choice of the parameters.
 
@@ -358,6 +385,7 @@ def table(
     classes, horizons, parameters, design, process, kernel, quantities, cache, cluster
         As for `verify`.
     loss : str, Loss or a list of those
+        With several, each instance has a row for each.
     **options
         The looks of the table and of its figure, such as `places`, `across` or `caption`: see docs/tables.md.
 

@@ -85,7 +85,7 @@ def test_an_unknown_among_many_classes_and_in_a_search():
         ("regret <= T", {"unknown": "T"}, "cannot name the unknown"),
         ("regret <= c", {"unknown": "c", "parameters": {"c": 1}}, "cannot name the unknown"),
         ("regret <= c", {"unknown": "c", "where": "c > 0"}, "condition cannot depend"),
-        ("regret <= c", {}, "--unknown c"),
+        ("regret <= c", {}, "unknown='c'"),
     ],
 )
 def test_faults(claim, options, message):

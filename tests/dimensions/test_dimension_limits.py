@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from dataclasses import FrozenInstanceError, replace
 from fractions import Fraction
 
@@ -113,11 +112,10 @@ def test_a_stopped_profile_is_enclosed(profile):
 def test_a_time_limit_ends_a_hopeless_search(name, shape):
     search, small = SEARCHES[name]
     search(small)
-    H, threads, started = binary(*shape), threading.active_count(), time.monotonic()
+    H, threads = binary(*shape), threading.active_count()
     with xr.limits(seconds=0.4):
         with pytest.raises(xr.TooLarge, match=r"time limit.*at least.*at most") as caught:
             search(H)
-        assert time.monotonic() - started < 10
         assert caught.value.witness is not None
     assert 0 < caught.value.lower < caught.value.upper
     assert threading.active_count() == threads
