@@ -20,7 +20,21 @@ from exactreg.resources import checkpoint, reserve
 
 @dataclass(frozen=True, repr=False)
 class ChangingThresholds(Result):
-    """What the construction forces under absolute loss. The witness is its class and its processes."""
+    """What the construction of `changing_thresholds` forces under absolute loss.
+
+    Attributes
+    ----------
+    value : Value
+        The regret that it forces.
+    laws, dimension, horizon : int
+        Its numbers K of laws, d of thresholds and T of rounds.
+
+    Examples
+    --------
+    >>> hard = xr.adversaries.changing_thresholds(2, 1, 4)
+    >>> hard.value, hard.laws
+    (Value(1), 2)
+    """
 
     value: Value
     laws: int
@@ -56,6 +70,7 @@ class ChangingThresholds(Result):
 
     @property
     def witness(self) -> tuple[FiniteClass, processes.Process]:
+        """The class and the process."""
         return self.hypotheses, self.process
 
 

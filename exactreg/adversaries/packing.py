@@ -3,12 +3,11 @@
 import math
 import random
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 
 from exactreg.errors import InvalidInput
-from exactreg.numbers.reading import read_count
+from exactreg.numbers.reading import NumberLike, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import ZERO, read_real_probability
 from exactreg.problem.classes.basic import reserve_table
@@ -19,7 +18,7 @@ from exactreg.resources import checkpoint
 _TRIES = 20_000
 
 
-def packing_class(horizon: int, size: int, alpha: Any, seed: int = 0) -> FiniteClass:
+def packing_class(horizon: int, size: int, alpha: NumberLike, seed: int = 0) -> FiniteClass:
     """Random hypotheses with the values 0 and alpha on T points, any two of which differ on at least T/4 of them.
 
     On the design of every point once, they give the lower bound on the regret of Lipschitz classes under log loss.
@@ -62,7 +61,7 @@ def packing_class(horizon: int, size: int, alpha: Any, seed: int = 0) -> FiniteC
     if not height:
         raise InvalidInput("alpha must be positive")
     reserve_table("the packing", count, rounds)
-    generator, words, failures = random.Random(read_count(seed, "the seed")), [], 0  # type: ignore[var-annotated]
+    generator, words, failures = random.Random(read_count(seed, "the seed")), list[int](), 0
     while len(words) < count:
         checkpoint("choosing a packing", len(words), count)
         word = generator.getrandbits(rounds)

@@ -13,6 +13,7 @@ from exactreg.games.catalogue.rademacher import sequential_rademacher_complexity
 from exactreg.problem.cells import ONE
 from exactreg.problem.design import read_horizon
 from exactreg.problem.finite_class import FiniteClass
+from exactreg.problem.sequential_class import require_hypotheses
 
 if TYPE_CHECKING:
     from networkx import DiGraph
@@ -62,7 +63,9 @@ def shattered_tree(hypotheses: FiniteClass, horizon: int) -> DiGraph:
     Raises
     ------
     InvalidInput
-        If the class holds probabilities, or has no hypothesis or no context.
+        If the class holds probabilities.
+    Undefined
+        If it has no hypothesis or no context.
     TooLarge
         If the work does not fit the limits.
 
@@ -100,7 +103,9 @@ def blocks(hypotheses: FiniteClass, horizon: int) -> DiGraph:
     Raises
     ------
     InvalidInput
-        If the class holds probabilities, or has no hypothesis or no context.
+        If the class holds probabilities.
+    Undefined
+        If it has no hypothesis or no context.
     TooLarge
         If the work does not fit the limits.
 
@@ -156,6 +161,7 @@ def random_signs(hypotheses: FiniteClass, horizon: int, tree: DiGraph | None = N
     >>> print(xr.forced_regret(xr.adversaries.random_signs(H, 4), H, 4, loss="absolute").value)
     5/4
     """
+    require_hypotheses(hypotheses)
     rounds = read_horizon(horizon)
     tree = sequential_rademacher_complexity(hypotheses, rounds).witness if tree is None else tree
 

@@ -15,11 +15,11 @@ from exactreg.certificates.searched import prove_searched
 from exactreg.certificates.unlimited import prove_limit
 from exactreg.engine.graphs.symmetry import interchangeable
 from exactreg.errors import InvalidInput, OverBudget, brief
-from exactreg.games.catalogue.worst_design import worst_design_regret
 from exactreg.games.checked import rules_of
 from exactreg.games.compiled.hedge import is_hedge
 from exactreg.games.compiled.solving import compile_game
 from exactreg.games.explored.graph import GameGraph
+from exactreg.games.posed import WorstDesign
 from exactreg.games.protocol import Geometric
 from exactreg.games.reductions.switches import ALL
 from exactreg.games.regret_game import RegretGame
@@ -93,7 +93,7 @@ def _regret_proof(game: RegretGame, solution: Solution) -> tuple[Json, Bounds, J
     solve = partial(prove, loss=game.loss, value_bits=_bits(solution), grid=rules.scale << GRID_BITS)
     found = solve(rules)
     proof = {"groups": groups, **found.to_json()}
-    if getattr(solution.later.shorter, "func", None) is worst_design_regret:
+    if isinstance(solution.posed, WorstDesign):
         try:
             high, proof["beginnings"] = _other_designs(rules, solve, found.high)
             return problem | {"quantity": "worst-design"}, (found.low, high), proof

@@ -1,7 +1,6 @@
 """The certificates of games with random contexts, noisy labels or partial feedback: both solutions of a programme."""
 
-from collections.abc import Hashable, Sequence
-from fractions import Fraction
+from collections.abc import Hashable
 
 from flint import fmpq
 
@@ -9,43 +8,28 @@ from exactreg.certificates.checker import HiddenGame
 from exactreg.certificates.entries import Json, class_fields
 from exactreg.engine.linear.folding import maximize_folded
 from exactreg.errors import InvalidInput
-from exactreg.games.catalogue import noisy_labels
-from exactreg.games.catalogue.partial_feedback import partial_monitoring_regret
-from exactreg.games.catalogue.random_contexts import solve_random
-from exactreg.games.hidden.contexts.steps import HYBRID
-from exactreg.games.regret_game import RegretGame
+from exactreg.games.catalogue.noisy_labels import enclosing_games
+from exactreg.games.posed import NoisyLabels, PartialFeedback, RandomContexts
 from exactreg.games.schedule import Stochastic, stochastic_schedule
 from exactreg.games.solution import Solution
 from exactreg.numbers.reading import as_fmpq
 from exactreg.numbers.value import Value
-from exactreg.problem.cells import read_real_probability
-from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.losses import LossFunction
 from exactreg.problem.processes.catalogue import adversarial
-from exactreg.problem.processes.kinds import Process
-from exactreg.problem.sequential_class import Hypotheses
 
 _ONE = fmpq(1)
 _ONLY_ENCLOSED = "a certificate needs a process and a kernel with finitely many rational laws, and {} is only enclosed"
 
 
 def hidden_problem(solution: Solution) -> Json | None:
-    """None for any other kind of game. The call that solves a game at a shorter horizon says what the game is."""
-    game, horizon, again = solution.game, solution.horizon, solution.later.shorter
-    solver, given, named = (getattr(again, part, None) for part in ("func", "args", "keywords"))
+    """None for any other kind of game."""
+    posed, horizon = solution.posed, solution.horizon
     if not isinstance(horizon, int):
         return None
-    if isinstance(game, RegretGame) and solution.process is not None:
-        return _random_contexts(HYBRID, game.hypotheses, horizon, game.loss, solution.process)
-    if given is None or named is None:
-        return None
-    if solver is solve_random:
-        return _random_contexts(given[0], given[1], horizon, named["loss"], named["process"])
-    if solver is partial_monitoring_regret:
-        return _monitoring(given[0], given[1], horizon)
-    if solver in (noisy_labels.minimax_risk, noisy_labels.mistake_tail, noisy_labels.high_probability_risk):
-        return _noisy_labels(given[0], horizon, named)
-    return None
+    if isinstance(posed, RandomContexts):
+        return _random_contexts(posed, horizon)
+    if isinstance(posed, NoisyLabels):
+        return _noisy_labels(posed, horizon)
+    return _monitoring(posed, horizon) if isinstance(posed, PartialFeedback) else None
 
 
 def _process(schedule: Stochastic) -> list[list[Json]]:
@@ -58,26 +42,27 @@ def _process(schedule: Stochastic) -> list[list[Json]]:
     ]
 
 
-def _random_contexts(game: str, hypotheses: Hypotheses, horizon: int, loss: LossFunction, process: Process) -> Json:
-    if not (isinstance(hypotheses, FiniteClass) and hypotheses.is_rational and loss.is_linear):
+def _random_contexts(posed: RandomContexts, horizon: int) -> Json:
+    hypotheses, loss, process = posed.hypotheses, posed.loss, posed.process
+    if not (hypotheses.is_rational and loss.is_linear):
         raise InvalidInput("with random contexts, a certificate is for rational cells under absolute loss or a matrix")
     if process.enclosing(hypotheses) != [process]:
         raise InvalidInput(_ONLY_ENCLOSED.format(f"the game under {process}"))
-    problem = {"quantity": "random-contexts", "game": game, "loss": loss.to_json(), "horizon": horizon}
+    problem = {"quantity": "random-contexts", "game": posed.game, "loss": loss.to_json(), "horizon": horizon}
     return problem | class_fields(hypotheses) | {"process": _process(stochastic_schedule(process, hypotheses, horizon))}
 
 
-def _noisy_labels(hypotheses: FiniteClass, horizon: int, named: Json) -> Json:
-    (noises, nature), *others = noisy_labels.enclosing_games(hypotheses, horizon, named["kernel"], named["process"])
+def _noisy_labels(posed: NoisyLabels, horizon: int) -> Json:
+    hypotheses = posed.hypotheses
+    (noises, nature), *others = enclosing_games(hypotheses, horizon, posed.kernel, posed.process)
     if others:
         raise InvalidInput(_ONLY_ENCLOSED.format("this game"))
-    if "delta" in named:
-        delta = Value(read_real_probability(named["delta"], "delta")).rational
-        if delta is None:
+    if posed.delta is not None:
+        if (delta := Value(posed.delta).rational) is None:
             raise InvalidInput("a certificate needs a rational delta")
         problem: Json = {"quantity": "high-probability-risk", "delta": str(delta)}
     else:
-        problem = {"quantity": "noisy-labels", "mistakes": int(named["mistakes"]) if "mistakes" in named else None}
+        problem = {"quantity": "noisy-labels", "mistakes": posed.mistakes}
     process = _process(nature or stochastic_schedule(adversarial(), hypotheses, horizon))
     return problem | {"horizon": horizon, **class_fields(hypotheses), "process": process, "noise": _texts(noises)}
 
@@ -86,10 +71,10 @@ def _texts(numbers: object) -> object:
     return list(map(_texts, numbers)) if isinstance(numbers, list | tuple) else str(numbers)
 
 
-def _monitoring(loss: Sequence[Sequence[Fraction]], feedback: Sequence[Sequence[Hashable]], horizon: int) -> Json:
+def _monitoring(posed: PartialFeedback, horizon: int) -> Json:
     codes: dict[Hashable, int] = {}
-    signals = [[codes.setdefault(signal, len(codes)) for signal in row] for row in feedback]
-    return {"quantity": "partial-monitoring", "horizon": horizon, "loss": _texts(loss), "feedback": signals}
+    signals = [[codes.setdefault(signal, len(codes)) for signal in row] for row in posed.feedback]
+    return {"quantity": "partial-monitoring", "horizon": horizon, "loss": _texts(posed.loss), "feedback": signals}
 
 
 def prove_hidden(problem: Json, solution: Solution) -> tuple[str, Json]:

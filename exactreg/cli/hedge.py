@@ -42,8 +42,10 @@ def command(
         raise InvalidInput("--certificate is for a fixed number of rounds, and not for --stop")
     is_count = looks_like_number(experts)
     given = read_count(experts, "the number of experts", 2) if is_count else read_matrix(experts, **layout).rows
+    rounds = horizon if stop is None else geometric(stop)
+    assert rounds is not None
     with progress():
-        solution = hedge_regret(given, geometric(stop) if horizon is None else horizon, digits=digits)
+        solution = hedge_regret(given, rounds, digits=digits)
     assert solution.game is not None
     print_solution({"game": str(solution.game.loss)}, "regret", solution, digits, as_json)
     certify(solution, certificate)

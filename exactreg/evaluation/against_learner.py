@@ -29,7 +29,7 @@ class _Paid(LossFunction):
     name, divides = "paid", False
 
     def __init__(self, original: LossFunction) -> None:
-        self.scoring, self._original = original.scoring, original
+        self.scoring = original.scoring
 
     def __call__(self, prediction: Cell, label: int) -> Score:
         return 0

@@ -16,12 +16,11 @@ from exactreg.games.learner_states import LearnerStates
 from exactreg.games.schedule import Stochastic, stochastic_schedule
 from exactreg.games.solution import Known, Later, Solution
 from exactreg.numbers.precision import DEFAULT_DIGITS, read_digits
-from exactreg.numbers.reading import as_fmpq, read_count
+from exactreg.numbers.reading import NumberLike, as_fmpq, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_rational, law_of, read_real_probability
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.learner import LearnerLike, as_learner, read_prediction
-from exactreg.problem.losses.scoring import Score
 from exactreg.problem.noise.kernel import Kernel, Schedule, require_true_labels
 from exactreg.problem.processes import Process, adversarial
 from exactreg.resources import reserve
@@ -255,7 +254,7 @@ def learner_high_probability_risk(
     hypotheses: FiniteClass,
     horizon: int,
     kernel: Kernel | str,
-    delta: Score,
+    delta: NumberLike,
     process: Process | str | None = None,
 ) -> Solution:
     """The least b such that, against every adversary, a learner makes over b mistakes with probability at most delta.

@@ -17,7 +17,7 @@ from exactreg.games.cumulative_game import CumulativeGame, shown_state
 from exactreg.games.explored.graph import GameGraph
 from exactreg.games.explored.strategy import ExploredStrategy
 from exactreg.games.positions.text import place_text, plain_text
-from exactreg.games.protocol import Game
+from exactreg.games.protocol import Game, GameContext
 from exactreg.games.regret_game import RegretGame
 from exactreg.numbers.value import Value
 from exactreg.problem.design import read_horizon
@@ -44,7 +44,7 @@ class Counterexample:
     losses: tuple[Score, ...] | None
     state: Hashable
     rounds_left: int
-    context: Any
+    context: GameContext
     potential: Value
     required: Value
 
@@ -63,13 +63,21 @@ class PotentialCheck:
     Attributes
     ----------
     holds : bool
+        Whether it holds in every state.
     bound : Value or None
         The potential at the start, if it holds.
     counterexample : Counterexample or None
         Otherwise, a failing state with the fewest rounds left.
     states : int
         How many pairs of a state and a round the game reaches.
-    side : str
+    side : {"upper", "lower"}
+        Which bound on the minimax regret was to be proved.
+
+    Examples
+    --------
+    >>> check = xr.check_potential("-ranked(1)", xr.classes.cube(1), 1, loss="absolute")
+    >>> check.holds, check.counterexample.required
+    (False, Value(1/2))
     """
 
     bound: Value | None

@@ -21,7 +21,7 @@ from exactreg.games.schedule import Design, any_context
 from exactreg.games.solution import Known, Later, Solution
 from exactreg.numbers.mixed import whole_if_it_is
 from exactreg.numbers.precision import optional_digits
-from exactreg.numbers.reading import read_number
+from exactreg.numbers.reading import NumberLike, read_number
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import law_of
 from exactreg.problem.contexts import HasContexts
@@ -30,7 +30,6 @@ from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.infinite_class import InfiniteClass
 from exactreg.problem.learner import FunctionLearner, Learner, LearnerLike, as_learner
 from exactreg.problem.losses import LOG, LossLike, read_loss
-from exactreg.problem.losses.scoring import Score
 from exactreg.problem.sequential_class import Hypotheses, require_playable, require_rounds
 from exactreg.resources import largest, reserve, room
 
@@ -47,7 +46,7 @@ def learner_regret(
     loss: LossLike | None = None,
     design: DesignLike | None = None,
     digits: int | None = None,
-    factor: Score = 1,
+    factor: NumberLike = 1,
     method: str | None = None,
 ) -> Solution:
     """A learner's worst-case regret: the most, over all sequences, by which its loss exceeds the best hypothesis's.
@@ -140,7 +139,7 @@ def learner_mistakes(
     *,
     design: DesignLike | None = None,
     digits: int | None = None,
-    tolerance: Score | None = None,
+    tolerance: NumberLike | None = None,
 ) -> Solution:
     """The most mistakes of a learner on any sequence of contexts that some hypothesis labels.
 

@@ -21,8 +21,8 @@ from exactreg.engine.sweep import Arithmetic
 from exactreg.errors import InvalidInput
 from exactreg.games.adversary_graphs import Play, adversary_graph
 from exactreg.games.compiled.geometric import NotCompiled, loss_table, regret_to_come
-from exactreg.games.compiled.planned import PlannedStrategy
 from exactreg.games.compiled.renamed import through_plain_labels
+from exactreg.games.compiled.strategy import PlannedStrategy
 from exactreg.games.compiled.table import Table
 from exactreg.games.explored.graph import GameGraph
 from exactreg.games.explored.layers import ExploredLayers, Fractions
@@ -154,6 +154,6 @@ class Anytime:
 
         def play(t: int, position: Position) -> Play:
             stops = t and strategy.best_context(position)[1][0].value <= floors[t - 1][0]
-            return None if stops else strategy._best_play(t, position)
+            return None if stops else strategy.best_play(t, position)
 
         return adversary_graph(strategy.start, strategy.horizon, play)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from exactreg.errors import InvalidInput
@@ -12,6 +12,16 @@ from exactreg.problem.losses.base import Predictions
 from exactreg.problem.losses.scoring import Score
 
 History = tuple[tuple[Any, Any], ...]  # of (context, label)
+Origin = tuple[int, Any, Any]  # the number of the state before, and the context and the label that led on from it
+
+
+def history_to(state: int, origins: Sequence[Origin]) -> History:
+    """The rounds from state 0."""
+    rounds = []
+    while state:
+        state, context, label = origins[state]
+        rounds.append((context, label))
+    return tuple(reversed(rounds))
 
 
 class LearnerStates:
@@ -20,16 +30,12 @@ class LearnerStates:
     def __init__(self, learner: Learner, actions: int) -> None:
         self.learners, self._actions = [hashable(learner)], actions
         self._numbers = {self.learners[0]: 0}
-        self._origins: list[tuple[int, Any, Any]] = [(0, None, None)]
+        self._origins: list[Origin] = [(0, None, None)]
         self._laws: dict[tuple[int, Any], Predictions] = {}
 
     def history(self, state: int) -> History:
         """One that leads to a state, for messages."""
-        rounds = []
-        while state:
-            state, context, label = self._origins[state]
-            rounds.append((context, label))
-        return tuple(reversed(rounds))
+        return history_to(state, self._origins)
 
     def law(self, state: int, context: Any) -> Predictions:
         if (law := self._laws.get(key := (state, context))) is None:

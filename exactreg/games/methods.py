@@ -15,12 +15,12 @@ all the same. Its size is not known until it is built. So:
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
 
+from exactreg.engine.bounded.search import longest_horizon
 from exactreg.errors import InvalidInput, NotRational, OverBudget, TooLarge, unknown
 from exactreg.games.compiled import bounded, graphs, searches, stochastic
 from exactreg.games.compiled.additive import LossTable
@@ -35,6 +35,7 @@ from exactreg.games.reductions.last_round import with_short_last_round
 from exactreg.games.reductions.moves import needed_moves, symmetries
 from exactreg.games.schedule import Design, Stochastic
 from exactreg.numbers.precision import MAX_EXACT_BITS
+from exactreg.resources import budget, room
 
 GRAPHS = ("lattice", "experts", "thresholds", "counts", "spanned")
 METHODS = ("sweep", "search", "types", "explore", *GRAPHS)
@@ -105,11 +106,22 @@ def _outcome(table: Table, bits: int | None, method: str | None) -> Outcome:
     try:
         return swept(table, plan_of(table, method), bits)
     except TooLarge as error:
-        fitting = re.search(r"a horizon of about (\d+) would fit", str(error))
-        if fitting and not method and bounded.can_search(table, int(fitting[1]) + 1) and not graphs.experts(table):
-            beyond = " a sweep, and branch and bound, which is tried first, may solve much longer games"
-            error.args = (str(error).replace(fitting[0], fitting[0] + beyond),)
+        if not method and budget().seconds_left() > 0 and _search_reaches_further(table):
+            error.args = (f"{error}; that is for a sweep, and branch and bound may solve much longer games",)
         raise
+
+
+def _search_reaches_further(table: Table) -> bool:
+    """Whether branch and bound takes games whose sweep is likely to outgrow the memory."""
+    if not bounded.can_search(table, 1) or graphs.experts(table):
+        return False
+    size = table.codes.shape[1]
+    return size * _points_within(longest_horizon(size), min(len(needed_moves(table)), size - 1)) > room()
+
+
+def _points_within(steps: int, dimensions: int) -> int:
+    """The integer points within so many steps of the origin, which stand for the states of a sweep."""
+    return sum(2**k * math.comb(dimensions, k) * math.comb(steps, k) for k in range(steps + 1))
 
 
 def _search(table: Table, is_forced: bool) -> _Rival | None:
@@ -129,8 +141,8 @@ def _search(table: Table, is_forced: bool) -> _Rival | None:
 def _efforts(table: Table) -> Iterator[float]:
     """For the branch and bound, in operations on words, of which an edge of a sweep costs some tens.
 
-    The sweep's states are taken to be the integer points within T steps of the origin, less those that a symmetry
-    identifies. The search knows no symmetries, so it gets little effort where there are many.
+    The sweep merges the states that a symmetry identifies. The search knows no symmetries, so it gets little effort
+    where there are many.
     """
     if graphs.experts(table):
         return
@@ -138,8 +150,7 @@ def _efforts(table: Table) -> Iterator[float]:
         yield effort  # less than it takes to find the symmetries
     moves, size, horizon = needed_moves(table), table.codes.shape[1], table.horizon
     dimensions = min(len(moves), size - 1)
-    points = sum(2**k * math.comb(dimensions, k) * math.comb(horizon, k) for k in range(horizon + 1))
-    if (effort := points * len(moves) * (50 + size) // 50) < _LEAST_EFFORT:
+    if (effort := _points_within(horizon, dimensions) * len(moves) * (50 + size) // 50) < _LEAST_EFFORT:
         return
     groups, renamings = symmetries(table, moves)
     effort //= math.prod(math.factorial(len(group)) for group in groups or ())
@@ -184,16 +195,18 @@ def plan_of(table: Table, method: str | None = None, *, keep_idle: bool = False,
 
     In a `dense` graph every state has the moves of `needed_moves`, in order, and no hypotheses are sorted.
     """
+    if (plan := _plan_if_any(table, method, keep_idle, dense)) is None:
+        raise _inapplicable(method)
+    return plan
+
+
+def _plan_if_any(table: Table, method: str | None, keep_idle: bool, dense: bool = False) -> Plan | None:
     forced = method if method in GRAPHS else None
     if isinstance(table.schedule, Stochastic):
         plan = stochastic.experts(table) if forced in (None, "experts") else None
-        plan = plan or (stochastic.lattice(table) if forced in (None, "lattice") else None)
-    else:
-        plan = _of_gaps(table, forced) if table.is_free and not dense else None
-        plan = plan or _of_sums(table, forced, needed_moves(table, keep_idle) if table.is_free else [], dense)
-    if plan is None:
-        raise _inapplicable(method)
-    return plan
+        return plan or (stochastic.lattice(table) if forced in (None, "lattice") else None)
+    plan = _of_gaps(table, forced) if table.is_free and not dense else None
+    return plan or _of_sums(table, forced, needed_moves(table, keep_idle) if table.is_free else [], dense)
 
 
 def _of_gaps(table: Table, forced: str | None) -> Plan | None:
@@ -240,7 +253,8 @@ def strategy_plan(table: Table, bits: int | None, method: str | None) -> Plan | 
         sums = ShtarkovSums(table, table.schedule.sequence, bits)
         cost = max(_LEAST_STRATEGY_COST, table.horizon * (sums.types * 4 // 3 + _COST_OF_A_SUM))
         return (None if method else _lattice_within(table, cost)) or sums
-    return plan_of(table, method, keep_idle=True)
+    # The value may have come from a smaller game, so a graph that was forced there need not fit this one.
+    return _plan_if_any(table, method, keep_idle=True) or plan_of(table, keep_idle=True)
 
 
 def _inapplicable(method: str | None) -> InvalidInput:

@@ -9,11 +9,12 @@ from fractions import Fraction
 from typing import Any
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.numbers.reading import read_number
+from exactreg.numbers.reading import NumberLike, read_number
 from exactreg.problem.losses import LossFunction, LossLike
 from exactreg.problem.losses.scoring import Score
 
 State = Any  # anything hashable, which only the game's own functions look into
+GameContext = Any  # a context of a class or, in a user's game, anything hashable
 
 
 @dataclass(slots=True)
@@ -42,8 +43,8 @@ class Step:
 
 
 Outcomes = Sequence[Step | None]
-Moves = Mapping[Any, Outcomes]
-Laws = Sequence[Mapping[Any, Score]]
+Moves = Mapping[GameContext, Outcomes]
+Laws = Sequence[Mapping[GameContext, Score]]
 _UNSET: Any = object()
 
 
@@ -132,11 +133,11 @@ class Rules(Game, ABC):
     actions: int  # the length of a prediction, as a law
 
     @abstractmethod
-    def contexts(self, state: State) -> Sequence[Any]:
+    def contexts(self, state: State) -> Sequence[GameContext]:
         """Those that the adversary may show."""
 
     @abstractmethod
-    def outcomes(self, state: State, context: Any) -> Outcomes: ...
+    def outcomes(self, state: State, context: GameContext) -> Outcomes: ...
 
     def moves(self, state: State) -> Moves:
         return {context: self.outcomes(state, context) for context in self.contexts(state)}
@@ -145,7 +146,7 @@ class Rules(Game, ABC):
         """The same where the game ends after this round, so that a next state need only serve `final_score`."""
         return self.moves(state)
 
-    def context(self, state: State, given: Any) -> Any:
+    def context(self, state: State, given: GameContext) -> GameContext:
         """The context that a user means, or an error if it may not be shown."""
         if given not in (offered := self.contexts(state)):
             raise InvalidInput(f"the state {brief(state)} has the contexts {brief(list(offered))}, not {brief(given)}")
@@ -178,7 +179,7 @@ class Geometric:
         return f"geometric({self.chance})"
 
 
-def geometric(chance: Score) -> Geometric:
+def geometric(chance: NumberLike) -> Geometric:
     """The random horizon that stops the game before each round with a given chance.
 
     Parameters

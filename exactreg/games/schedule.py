@@ -134,7 +134,7 @@ class Stochastic:
 
     @property
     def is_visible(self) -> bool:
-        """Whether the contexts tell the learner nature's phase, so that backward induction is right for (9.1)."""
+        """Whether the contexts tell nature's phase, so that backward induction is right in the hybrid game."""
         return all(len(phases) == 1 for ahead in self._ahead for phases in ahead.values())
 
     @property

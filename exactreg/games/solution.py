@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.games.protocol import Game, Horizon
+from exactreg.games.protocol import Game, GameContext, Horizon
 from exactreg.numbers.result import Result
 from exactreg.numbers.value import Value
 
@@ -17,14 +17,17 @@ if TYPE_CHECKING:
     from networkx import DiGraph
 
     from exactreg.games.given_adversaries import AdversaryLike
+    from exactreg.games.posed import Posed
     from exactreg.games.positions.deviation import Deviation
     from exactreg.games.positions.position import Position
     from exactreg.games.positions.summary import Summary
     from exactreg.games.strategy import Strategy
     from exactreg.numbers.piecewise import Piecewise
+    from exactreg.numbers.reading import NumberLike
     from exactreg.problem.learner import Learner, LearnerLike
-    from exactreg.problem.losses.scoring import Score
     from exactreg.problem.processes.kinds import Process
+
+Witness = Any  # a graph, a learner, a sequence or a law: the function that solved the game says which
 
 
 class Later(NamedTuple):
@@ -45,6 +48,19 @@ class Known:
 
     def __call__(self) -> Any:
         return self.thing
+
+
+def played_by(strategy: Callable[[], Strategy], shorter: Callable[[int], Any] | None = None) -> Later:
+    """Both players come from a strategy, which is made when it is first asked for."""
+    return Later(shorter, partial(_learner_of, strategy), partial(_adversary_of, strategy), strategy)
+
+
+def _learner_of(strategy: Callable[[], Strategy]) -> Learner:
+    return strategy().learner()
+
+
+def _adversary_of(strategy: Callable[[], Strategy]) -> DiGraph:
+    return strategy().adversary()
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -69,6 +85,13 @@ class Solution(Result):
     prior, tails, by_hypothesis
         With noisy labels: a least favourable law of the true hypothesis; for a high-probability risk, the chance of
         more than 0, 1, ... mistakes; and for a given learner, its worst case under each true hypothesis.
+    is_sum : bool
+        Whether the value is a Shtarkov sum, and not a regret, which is its logarithm.
+    piecewise : Piecewise or None
+        For a class with a parameter: the regret, or under log loss the Shtarkov sum, as polynomials on intervals.
+    posed, later
+        For the package's own use: which problem was solved, if `game` does not say it, and how to work out the
+        strategies and the shorter games.
 
     Examples
     --------
@@ -83,14 +106,15 @@ class Solution(Result):
     later: Later = Later()  # noqa: RUF009
     graph: str | None = None
     game: Game | None = None
-    design: tuple[Any, ...] | None = None
+    design: tuple[GameContext, ...] | None = None
     process: Process | None = None
     laws: tuple[tuple[Fraction, ...], ...] = ()
     prior: tuple[Fraction, ...] | None = None
     tails: tuple[Value, ...] = ()
-    by_hypothesis: tuple[Any, ...] = ()
-    is_sum: bool = False  # the value is a Shtarkov sum, and not its logarithm
-    piecewise: Piecewise | None = None  # for a class with a parameter: the regret, or under log loss the sum
+    by_hypothesis: tuple[Value | int, ...] = ()
+    is_sum: bool = False
+    piecewise: Piecewise | None = None
+    posed: Posed | None = None
 
     def at_horizon(self, horizon: int) -> Value:
         """The value of the same game with fewer rounds.
@@ -187,8 +211,8 @@ class Solution(Result):
     def at(
         self,
         *,
-        losses: Sequence[Score] | None = None,
-        history: Iterable[tuple[Any, int]] | None = None,
+        losses: Iterable[NumberLike] | None = None,
+        history: Iterable[tuple[GameContext, int]] | None = None,
         state: Hashable | None = None,
         rounds_left: int | None = None,
     ) -> Position:
@@ -287,9 +311,19 @@ class Solution(Result):
         return summary_of(self)
 
     @cached_property
-    def witness(self) -> Any:
+    def witness(self) -> Witness:
         """What shows the value: the adversary, unless the function that solved the game says otherwise."""
         return (self.later.witness or self.adversary)()
 
+    def __str__(self) -> str:
+        if not getattr(self.value, "free_symbols", None):
+            return str(self.value)
+        from exactreg.numbers.typesetting import plain  # sympy's own printer is slow on long polynomials
+
+        return plain(self.value)
+
+    def __format__(self, specification: str) -> str:
+        return format(self.value, specification) if specification else str(self)
+
     def __repr__(self) -> str:
-        return f"Solution(value={self.value})"
+        return f"Solution(value={self})"

@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-from flint import fmpq
-
 from exactreg.errors import InvalidInput
 from exactreg.games.checked import rules_of
 from exactreg.games.compiled.geometric import solve_geometric
@@ -19,16 +16,9 @@ from exactreg.games.reductions.switches import ALL, Reductions, require_reductio
 from exactreg.games.regret_game import RegretGame
 from exactreg.games.schedule import Free
 from exactreg.games.solution import Solution
-from exactreg.games.stopping import advising_on, regret_payoff_bound
+from exactreg.games.stopping import advising_on
 from exactreg.numbers.precision import optional_digits
 from exactreg.problem.design import read_horizon
-
-
-class _GeometricRegret(GeometricHorizon):
-    """Against a class, the loss bounds the rounds after the cut-off, and nothing need be assumed."""
-
-    def _largest_payoff(self, scores: np.ndarray, offsets: np.ndarray) -> fmpq:
-        return regret_payoff_bound(self.graph.rules.loss)
 
 
 def solve(
@@ -93,9 +83,8 @@ def solve(
     if horizon is None:
         solution = solve_unlimited(GameGraph(rules), digits)
     elif isinstance(horizon, Geometric):
-        kind = _GeometricRegret if isinstance(rules, RegretGame) else GeometricHorizon
         with advising_on(horizon):
-            solution = kind(GameGraph(rules), horizon, digits).solution()
+            solution = GeometricHorizon(GameGraph(rules), horizon, digits).solution()
     else:
         solution = FixedHorizon(GameGraph(rules), horizon, digits).solution()
     return replace(

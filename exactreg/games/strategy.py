@@ -12,6 +12,7 @@ from flint import fmpq
 
 from exactreg.errors import InvalidInput
 from exactreg.games.adversary_graphs import Play, Shown, adversary_graph
+from exactreg.games.protocol import GameContext
 from exactreg.numbers.reading import as_fraction
 from exactreg.problem.cells import Cell, cell_of
 from exactreg.problem.learner import Learner, read_label
@@ -52,7 +53,7 @@ def mean_of(chances: Sequence[fmpq], scores: Sequence[Bounds], scoring: Scoring,
 
 
 def options_of(
-    moves: Mapping[Any, Bounds], laws: Sequence[Mapping[Any, fmpq]] | None, scoring: Scoring, bits: int
+    moves: Mapping[GameContext, Bounds], laws: Sequence[Mapping[GameContext, fmpq]] | None, scoring: Scoring, bits: int
 ) -> list[Bounds]:
     """The scores among which the adversary picks: of each context or, if the context is drawn, of each law."""
     if not laws:
@@ -74,33 +75,33 @@ class Strategy(ABC):
     knows_every_move = True  # or else the value of a move other than the best may cost a search of its own
 
     @abstractmethod
-    def contexts(self, position: Position) -> Sequence[Any]:
+    def contexts(self, position: Position) -> Sequence[GameContext]:
         """Those that the adversary needs, in the order in which it prefers them if they tie. Empty at the end."""
 
     @abstractmethod
-    def context(self, position: Position, given: Any) -> Any:
+    def context(self, position: Position, given: GameContext) -> GameContext:
         """The context that a user means, or an error if it may not be shown."""
 
     @abstractmethod
-    def play(self, position: Position, context: Any) -> Played: ...
+    def play(self, position: Position, context: GameContext) -> Played: ...
 
     @cached_property
-    def remembered_play(self) -> Callable[[Position, Any], Played]:
+    def remembered_play(self) -> Callable[[Position, GameContext], Played]:
         """A learner asks for one round several times."""
         return lru_cache(4096)(self.play)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: part for name, part in vars(self).items() if name != "remembered_play"}
 
-    def laws(self, position: Position) -> Sequence[Mapping[Any, fmpq]] | None:
+    def laws(self, position: Position) -> Sequence[Mapping[GameContext, fmpq]] | None:
         """If the context is drawn: the laws among which the adversary picks."""
         return None
 
-    def best_context(self, position: Position) -> tuple[Any, Played]:
+    def best_context(self, position: Position) -> tuple[GameContext, Played]:
         played = ((x, self.remembered_play(position, x)) for x in self.contexts(position))
         return max(played, key=lambda pair: pair[1][0].value)
 
-    def outlook(self, position: Position, context: Any) -> Sequence[Outlook | None] | None:
+    def outlook(self, position: Position, context: GameContext) -> Sequence[Outlook | None] | None:
         """By label, with None for a forbidden one. Without it, inexact values are found again from the rules."""
         return None
 
@@ -108,7 +109,7 @@ class Strategy(ABC):
         """If the strategy `is_exact`: the score that a value from `play` stands for."""
         return value
 
-    def representative(self, context: Any) -> Any:
+    def representative(self, context: GameContext) -> GameContext:
         """A context that has the same value as this one in every position."""
         return context
 
@@ -116,28 +117,29 @@ class Strategy(ABC):
         return OptimalLearner(self, self.start, 0)
 
     def adversary(self) -> DiGraph:
-        return adversary_graph(self.start, self.horizon, self._best_play)
+        return adversary_graph(self.start, self.horizon, self.best_play)
 
     def noted_adversary(
         self, noted: Callable[[Position, Play], Play], notes: Callable[[int, Position], Mapping[str, object]]
     ) -> DiGraph:
         """`noted` adds attributes to each move, and `notes` gives those of each position."""
-        return adversary_graph(self.start, self.horizon, lambda t, own: noted(own, self._best_play(t, own)), notes)
+        return adversary_graph(self.start, self.horizon, lambda t, own: noted(own, self.best_play(t, own)), notes)
 
-    def _best_play(self, t: int, position: Position) -> Play:
+    def best_play(self, t: int, position: Position) -> Play:
+        """What the optimal adversary does in round t."""
         if not self.contexts(position):
             return None
         if not (laws := self.laws(position)):
-            return self._shown(*self.best_context(position))
+            return self.shown(*self.best_context(position))
         played = {x: self.remembered_play(position, x) for x in {x for law in laws for x in law}}
 
-        def mean(law: Mapping[Any, fmpq]) -> fmpq:
+        def mean(law: Mapping[GameContext, fmpq]) -> fmpq:
             return self.loss.scoring.mean(list(law.values()), [played[x][0].value for x in law], _MEAN_BITS)[0]
 
         best = max(laws, key=mean) if len(laws) > 1 else laws[0]
-        return [(as_fraction(chance), self._shown(x, played[x])) for x, chance in best.items() if chance]
+        return [(as_fraction(chance), self.shown(x, played[x])) for x, chance in best.items() if chance]
 
-    def _shown(self, context: Any, played: Played) -> Shown:
+    def shown(self, context: GameContext, played: Played) -> Shown:
         # A label of probability 0 stays, as the reply to other learners, unless every hypothesis rules it out.
         solved, children = played
         edges = {
@@ -160,16 +162,16 @@ class OptimalLearner(Learner):
     def hypotheses(self) -> Hypotheses | None:
         return self.strategy.hypotheses
 
-    def _play(self, context: Any) -> Played:
+    def _play(self, context: GameContext) -> Played:
         if self.round == self.strategy.horizon:
             raise InvalidInput(f"this learner is for {self.round} rounds, and all have been played")
         return self.strategy.remembered_play(self.position, self.strategy.context(self.position, context))
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: GameContext) -> Cell:
         """For a context, by name or position: the probability of label 1, or with more labels the whole law."""
         return cell_of([as_fraction(p) for p in self._play(context)[0].prediction])
 
-    def after(self, context: Any, label: int) -> OptimalLearner:
+    def after(self, context: GameContext, label: int) -> OptimalLearner:
         """The learner that has also seen this round. This one does not change."""
         if (position := self._play(context)[1][read_label(label, self.strategy.labels)]) is None:
             raise InvalidInput(f"the rules forbid the label {label} at the context {context!r} here")

@@ -10,7 +10,7 @@ from flint import fmpq
 from exactreg.dimensions import TreeSearch, randomized_littlestone_dimension
 from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.games.explored.unlimited import values_by_state
-from exactreg.games.solution import Known, Later, Solution
+from exactreg.games.solution import Known, Solution, played_by
 from exactreg.games.solve import solve
 from exactreg.mistakes.experts import ExpertValues, are_experts
 from exactreg.mistakes.orders import extreme_order
@@ -162,5 +162,5 @@ def _solution(rules: MistakeGame, values: Values, method: str, randomized: bool)
         method=method,
         game=rules,
         design=getattr(rules, "design", None),
-        later=Later(learner=strategy.learner, adversary=strategy.adversary, strategy=Known(strategy)),
+        later=played_by(Known(strategy)),
     )

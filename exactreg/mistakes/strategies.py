@@ -54,10 +54,10 @@ class MistakeStrategy(Strategy):
             if solved.value == goal and any(chance and child != position for chance, child in zip(solved.law, children))
         )
 
-    def _best_play(self, t: int, position: State) -> Play:
+    def best_play(self, t: int, position: State) -> Play:
         if not self.contexts(position):
             return None
-        context, edges, _ = self._shown(*self.best_context(position))
+        context, edges, _ = self.shown(*self.best_context(position))
         # Where the learner chooses, a reply that stays put answers a pointless choice.
         useful = (item for item in edges.items() if item[1][1] != position or not isinstance(self.loss, Choosing))
         return Shown(context, {self.rules.label(reply): edge for reply, edge in useful})

@@ -203,7 +203,7 @@ def test_a_summary_counts_what_the_positions_show(H, loss):
 
 def test_a_refusal_says_whose_reach_it_gives():
     with xr.limits(memory="300MB"):
-        with pytest.raises(xr.TooLarge, match=r"would fit a sweep, and branch and bound"):
+        with pytest.raises(xr.TooLarge, match=r"would fit.*; that is for a sweep, and branch and bound"):
             xr.minimax_regret(xr.classes.thresholds(12), 100, loss="absolute")
         with pytest.raises(xr.TooLarge, match=r"would fit(?!.*branch)"):
             xr.minimax_regret(xr.classes.thresholds(12), 100, loss="square")

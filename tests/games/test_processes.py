@@ -207,11 +207,12 @@ def test_the_target_instance():
 
 
 def test_row_generation_and_folding_change_nothing():
+    """With fair labels the game would be swept, and no programme solved."""
     generated, whole = (
         xr.oblivious_regret(THRESHOLDS, 4, loss="absolute", process="uniform", reductions=reductions)
-        for reductions in (xr.Reductions(), xr.Reductions(prune=False, symmetry=False))
+        for reductions in (xr.Reductions(mean_of_two=False, prune=on, symmetry=on) for on in (True, False))
     )
-    assert generated.value == whole.value
+    assert generated.method == "programme" and generated.value == whole.value
 
 
 @pytest.mark.parametrize("game", GAMES)

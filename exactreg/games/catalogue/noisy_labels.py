@@ -15,15 +15,15 @@ from exactreg.games.hidden.noisy.learner import MinimaxRiskLearner, RecallingLea
 from exactreg.games.hidden.noisy.moves import NoisyGame
 from exactreg.games.hidden.noisy.stochastic_tree import StochasticTreeSolution
 from exactreg.games.hidden.noisy.tree import TreeSolution
+from exactreg.games.posed import NoisyLabels
 from exactreg.games.reductions.switches import ALL, Reductions, require_reductions
 from exactreg.games.schedule import Stochastic, stochastic_schedule
 from exactreg.games.solution import Known, Later, Solution
 from exactreg.numbers.precision import optional_digits
-from exactreg.numbers.reading import as_fraction, read_count
+from exactreg.numbers.reading import NumberLike, as_fraction, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import read_real_probability
 from exactreg.problem.finite_class import FiniteClass
-from exactreg.problem.losses.scoring import Score
 from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.kernel import Kernel, Schedule, require_true_labels
 from exactreg.problem.noise.soft_gaps import contexts_under
@@ -66,7 +66,7 @@ def minimax_risk(
         If given, the contexts come from it. Where it leaves nature a choice, the adversary makes that choice knowing
         the truth and the past observations.
     digits : int, optional
-        The value is exact whatever this is, except for irrational margins of `tsybakov`.
+        It changes nothing: the value is exact, unless the kernel or the process has to be enclosed.
     method : {"programme", "frontier"}, optional
         Forces a method.
     reductions : Reductions, optional
@@ -101,7 +101,8 @@ def minimax_risk(
         raise unknown("method", method, ("programme", "frontier"))
     require_reductions(reductions)
     again = partial(minimax_risk, hypotheses, kernel=kernel, process=process, method=method, reductions=reductions)
-    return _risk(_games(hypotheses, horizon, kernel, process), hypotheses, None, again, method, reductions)
+    posed = NoisyLabels(hypotheses, kernel, process)
+    return _risk(_games(posed, horizon), posed, again, method, reductions)
 
 
 def mistake_tail(
@@ -147,11 +148,12 @@ def mistake_tail(
     Value(1/4)
     """
     again = partial(mistake_tail, hypotheses, kernel=kernel, mistakes=mistakes, process=process)
-    return _risk(_games(hypotheses, horizon, kernel, process), hypotheses, read_count(mistakes, "mistakes"), again)
+    posed = NoisyLabels(hypotheses, kernel, process, read_count(mistakes, "mistakes"))
+    return _risk(_games(posed, horizon), posed, again)
 
 
 def high_probability_risk(
-    hypotheses: FiniteClass, horizon: int, kernel: Kernel | str, delta: Score, process: Process | str | None = None
+    hypotheses: FiniteClass, horizon: int, kernel: Kernel | str, delta: NumberLike, process: Process | str | None = None
 ) -> Solution:
     """The least b for which some learner makes more than b mistakes with probability at most delta.
 
@@ -193,23 +195,21 @@ def high_probability_risk(
     >>> risk.value, risk.tails
     (2, (Value(1/2), Value(1/4), Value(0)))
     """
-    confidence, games = read_real_probability(delta, "delta"), _games(hypotheses, horizon, kernel, process)
+    posed = NoisyLabels(hypotheses, kernel, process, delta=read_real_probability(delta, "delta"))
+    games = _games(posed, horizon)
     again = partial(high_probability_risk, hypotheses, kernel=kernel, delta=delta, process=process)
     tails = list[Value]()
-    while not tails or tails[-1] > confidence:
-        risk = _risk(games, hypotheses, len(tails), again)
+    while not tails or tails[-1] > posed.delta:
+        risk = _risk(games, replace(posed, mistakes=len(tails)), again)
         tails.append(risk.value)
-    return replace(risk, value=len(tails) - 1, tails=tuple(tails))
+    return replace(risk, value=len(tails) - 1, tails=tuple(tails), posed=posed)
 
 
-def _games(
-    hypotheses: FiniteClass, horizon: int, kernel: Kernel | str, process: Process | str | None
-) -> list[NoisyGame]:
+def _games(posed: NoisyLabels, horizon: int) -> list[NoisyGame]:
     """The game or, if the kernel or the process has to be rounded, a harder and an easier one. None has 0 rounds."""
-    require_true_labels(hypotheses)
-    rounds = read_count(horizon, "the horizon")
+    hypotheses, rounds = require_true_labels(posed.hypotheses), read_count(horizon, "the horizon")
     reserve(100 * rounds, "a game of so many rounds", "lower T")
-    sides = enclosing_games(hypotheses, rounds, kernel, process)
+    sides = enclosing_games(hypotheses, rounds, posed.kernel, posed.process)
     return [NoisyGame(hypotheses, rounds, *side) for side in sides if rounds]
 
 
@@ -226,21 +226,16 @@ def enclosing_games(
 
 def _risk(
     games: list[NoisyGame],
-    hypotheses: FiniteClass,
-    allowed: int | None,
+    posed: NoisyLabels,
     again: Callable[[int], Solution],
     method: str | None = None,
     reductions: Reductions = ALL,
 ) -> Solution:
+    size, allowed = len(posed.hypotheses), posed.mistakes
     if not games:
-        prior = (Fraction(1, len(hypotheses)),) * len(hypotheses)
-        return Solution(
-            value=Value(0),
-            horizon=0,
-            method="reductions",
-            prior=prior,
-            later=Later(shorter=again, witness=Known(prior)),
-        )
+        prior = (Fraction(1, size),) * size
+        later = Later(shorter=again, witness=Known(prior))
+        return Solution(value=Value(0), horizon=0, method="reductions", prior=prior, later=later, posed=posed)
     if method == "frontier" and not (games[0].is_steady and games[0].moves):
         raise InvalidInput('the method "frontier" needs a kernel that is the same in every round, and two hypotheses')
     if method == "frontier" and games[0].nature:
@@ -258,7 +253,7 @@ def _risk(
         witness=Known(prior),
     )
     value = Value.between(found[-1].value, hardest.value)
-    return Solution(value=value, horizon=horizon, method=hardest.method, prior=prior, later=later)
+    return Solution(value=value, horizon=horizon, method=hardest.method, prior=prior, later=later, posed=posed)
 
 
 def _tree(game: NoisyGame, allowed: int | None, symmetric: bool) -> TreeSolution:

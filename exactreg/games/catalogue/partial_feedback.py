@@ -5,6 +5,7 @@ from functools import partial
 
 from exactreg.errors import InvalidInput
 from exactreg.games.hidden.partial_monitoring import PartialMonitoring
+from exactreg.games.posed import PartialFeedback
 from exactreg.games.solution import Later, Solution
 from exactreg.numbers.reading import read_number
 from exactreg.numbers.value import Value
@@ -61,7 +62,8 @@ def partial_monitoring_regret(loss: Vectors, feedback: Sequence[Sequence[Hashabl
     loss, feedback = [[losses[code] for code in row] for row in codes], [[signals[s] for s in row] for row in shown]
     game = PartialMonitoring(loss, feedback, read_horizon(horizon))
     later = Later(partial(partial_monitoring_regret, loss, feedback), game.learner, game.adversary)
-    return Solution(value=Value(game.value), horizon=game.horizon, method="programme", later=later)
+    posed = PartialFeedback(loss, feedback)
+    return Solution(value=Value(game.value), horizon=game.horizon, method="programme", later=later, posed=posed)
 
 
 def _read_signal(signal: object, where: str) -> Hashable:

@@ -20,6 +20,7 @@ from exactreg.games.hidden.contexts.tolls import Flow, TollLearner
 from exactreg.games.hidden.contexts.unknown_law import worst_law
 from exactreg.games.hidden.convex import MOST_DIGITS, is_narrow, minimise_convex, reachable_digits
 from exactreg.games.hidden.linear import Minimum, minimise_linear
+from exactreg.games.posed import RandomContexts
 from exactreg.games.reductions.labels import plain_loss
 from exactreg.games.reductions.switches import ALL, Reductions, require_reductions
 from exactreg.games.regret_game import RegretGame
@@ -80,7 +81,7 @@ def hybrid_regret(
     digits : int, optional
         An enclosure of so many digits is enough. By default the value is exact where it can be.
     method : str, optional
-        Forces a method, as for `minimax_regret`.
+        Forces a method, as for `minimax_regret`, or "programme", which solves one linear or convex programme.
     reductions : Reductions, optional
         The shortcuts that may be used; by default all. None of them changes the value.
 
@@ -292,9 +293,10 @@ def solve_random(
     rounds, nature, digits = read_horizon(horizon), read_process(process), optional_digits(digits)
     require_reductions(reductions)
     again = partial(solve_random, game, hypotheses, loss=rule, process=nature, digits=digits, reductions=reductions)
+    posed = RandomContexts(game, hypotheses, rule, nature)
     if (sides := enclosing_regret(nature, hypotheses)) != [nature]:
         ends = [solve_random(game, hypotheses, rounds, rule, side, digits, reductions, method) for side in sides]
-        return replace(enclosed_by(ends, again), process=nature)
+        return replace(enclosed_by(ends, again), process=nature, posed=posed)
     schedule = stochastic_schedule(adversarial() if isinstance(nature, UnknownIID) else nature, hypotheses, rounds)
     unknown = isinstance(nature, UnknownIID) and len(hypotheses.contexts) > 1  # one context has one law
     # Fair labels, which an oblivious adversary can draw beforehand, are then optimal in the hybrid game too.
@@ -304,9 +306,9 @@ def solve_random(
             RegretGame(hypotheses, rule, schedule), rounds, digits=digits, method=method, reductions=reductions
         )
         if game == HYBRID:
-            return replace(found, process=nature, later=found.later._replace(witness=found.learner))
+            return replace(found, process=nature, posed=posed, later=found.later._replace(witness=found.learner))
         later = Later(shorter=again, learner=found.learner, adversary=found.adversary, witness=found.learner)
-        return replace(found, process=nature, game=None, later=later)
+        return replace(found, process=nature, posed=posed, game=None, later=later)
     if method not in (None, "programme"):
         raise InvalidInput(
             f'this game hides something from the learner, so its method is "programme", not {brief(method)}'
@@ -328,8 +330,9 @@ def solve_random(
         adversary=partial(_adversary, game, steps, schedule, digits),
         witness=Known(learner),
     )
+    value = Value.between(low, high)
     return Solution(
-        value=Value.between(low, high), horizon=rounds, method="programme", process=nature, laws=laws, later=later
+        value=value, horizon=rounds, method="programme", process=nature, laws=laws, later=later, posed=posed
     )
 
 

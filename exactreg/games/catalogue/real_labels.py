@@ -17,18 +17,18 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.games.catalogue.random_contexts import solve_random
 from exactreg.games.catalogue.regret import solved_regret
 from exactreg.games.hidden.contexts.steps import HYBRID, OBLIVIOUS, read_game
 from exactreg.games.solution import Later, Solution
+from exactreg.numbers.reading import NumberLike
 from exactreg.problem.cells import ONE, Cell, read_probability
+from exactreg.problem.contexts import Context
 from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.learner import Learner
 from exactreg.problem.losses import ABSOLUTE, LossLike, read_loss
-from exactreg.problem.losses.scoring import Score
 from exactreg.problem.processes.kinds import Process
 from exactreg.resources import checkpoint
 
@@ -96,7 +96,8 @@ def real_label_regret(
     else:
         found = solve_random(read_game(game), hypotheses, horizon, rule, process, digits)
     learner = partial(_rounding, found, at_random)
-    return replace(found, game=None, later=Later(found.later.shorter, learner, found.later.adversary, witness=learner))
+    later = Later(found.later.shorter, learner, found.later.adversary, witness=learner)
+    return replace(found, game=None, posed=None, later=later)
 
 
 def _rounding(solution: Solution, at_random: bool) -> Learner:
@@ -108,10 +109,10 @@ class RoundingLearner(Learner):
     mixture: frozenset[tuple[Learner, Fraction]]  # learners for two labels, each with the probability of its labels
     at_random: bool
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: Context) -> Cell:
         return sum(weight * learner.predict(context) for learner, weight in self.mixture)
 
-    def after(self, context: Any, label: Score) -> RoundingLearner:
+    def after(self, context: Context, label: NumberLike) -> RoundingLearner:
         y, mixture = read_probability(label, "the label"), defaultdict[Learner, Fraction](Fraction)
         if not self.at_random and 0 < y < 1:
             y = Fraction(y > self.predict(context))

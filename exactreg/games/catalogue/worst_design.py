@@ -15,6 +15,7 @@ from exactreg.games.compiled.parametric import FIX_THE_PARAMETER
 from exactreg.games.compiled.solving import compile_game, solve_compiled
 from exactreg.games.compiled.table import Plan, Table
 from exactreg.games.methods import plan_of
+from exactreg.games.posed import WorstDesign
 from exactreg.games.reductions.hull import on_hull
 from exactreg.games.reductions.labels import with_plain_labels
 from exactreg.games.reductions.moves import needed_moves
@@ -98,7 +99,7 @@ def worst_design_regret(
     assert best is not None
     shorter = partial(worst_design_regret, hypotheses, loss=rule, digits=digits, reductions=reductions)
     later = best.later._replace(shorter=shorter, witness=Known(best.design))
-    return replace(best, value=value, method="search", later=later)
+    return replace(best, value=value, method="search", later=later, posed=WorstDesign())
 
 
 def _candidates(table: Table, digits: int | None) -> Iterable[tuple[int, ...]]:

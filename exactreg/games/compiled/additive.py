@@ -72,6 +72,11 @@ class LossTable(Table):
         return self.coordinates[2]
 
     @property
+    def units(self) -> Units:
+        vectors, basis, scale = self.coordinates
+        return Units(self.labels, basis, scale, int(abs(vectors).max()))
+
+    @property
     def is_narrow(self) -> bool:
         """A loss is one machine word."""
         return len(self.coordinates[1]) == 1
@@ -96,10 +101,7 @@ class LossTable(Table):
         )
 
     def kernel(self, growth: int, bits: int | None) -> FixedPoint | None:
-        vectors, basis, scale = self.coordinates
-        return fixed_point(
-            self.loss, Units(self.labels, basis, scale, int(abs(vectors).max())), self.horizon, growth, bits
-        )
+        return fixed_point(self.loss, self.units, self.horizon, growth, bits)
 
     def fractions(self, bits: int | None) -> Objects:
         """Exact, or rounded down in each round."""

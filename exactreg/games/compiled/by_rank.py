@@ -10,10 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 from flint import fmpq
 
-from exactreg.errors import InvalidInput
 from exactreg.games.precision import Outcome, enclosed, with_enough_precision
 from exactreg.games.protocol import Rules
-from exactreg.games.ranks import is_experts_game
+from exactreg.games.ranks import Ranks, is_experts_game
 from exactreg.games.reductions.labels import plain_loss
 from exactreg.games.regret_game import RegretGame
 from exactreg.games.schedule import Free
@@ -30,12 +29,11 @@ def is_compiled(game: Rules) -> bool:
 
 def forced_by_ranks(game: Rules, ranks: Sequence[int], horizon: int, digits: int | None) -> tuple[Value, Value]:
     """The regret, and the loss of the best reply."""
-    from exactreg.engine.arithmetic.fixed_point import MeanOfTwo
+    from exactreg.engine.arithmetic.fixed_point import MeanOfTwo  # no other adversary needs these
     from exactreg.engine.graphs.lattice import LatticeGraph, Shape
 
-    experts = len(game.hypotheses)  # type: ignore[attr-defined]
-    if ranks and ranks[-1] > experts:
-        raise InvalidInput(f"there is no rank {ranks[-1]} among {experts} hypotheses")
+    experts = len(game.start[2])
+    Ranks(game).context([0] * experts, ranks)  # which refuses ranks that the class cannot set against the others
     advice = np.isin(np.arange(1, experts + 1), ranks).astype(np.int64)
     vectors = np.stack([advice, 1 - advice])[None, :, :, None]
     shape = Shape(stationary=True, normalise=True, cap=True, groups=[list(range(experts))])

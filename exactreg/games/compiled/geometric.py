@@ -15,9 +15,9 @@ from flint import fmpq
 from exactreg.engine.arithmetic.fixed_point import FixedPoint
 from exactreg.engine.arithmetic.stochastic import MAX_DENOMINATOR, Discounted
 from exactreg.games.compiled.additive import LossTable
-from exactreg.games.compiled.hedge import hedge_arithmetic, hedge_plan, is_hedge, units_of
-from exactreg.games.compiled.planned import PlannedStrategy, played_by
+from exactreg.games.compiled.hedge import hedge_arithmetic, hedge_plan, is_hedge
 from exactreg.games.compiled.renamed import through_plain_labels
+from exactreg.games.compiled.strategy import PlannedStrategy
 from exactreg.games.compiled.table import Plan, Table
 from exactreg.games.methods import GRAPHS, plan_of
 from exactreg.games.precision import Outcome, enclosed, with_enough_precision
@@ -26,7 +26,7 @@ from exactreg.games.reductions.hull import on_hull
 from exactreg.games.reductions.labels import with_plain_labels
 from exactreg.games.reductions.switches import Reductions
 from exactreg.games.regret_game import RegretGame
-from exactreg.games.solution import Solution
+from exactreg.games.solution import Known, Solution, played_by
 from exactreg.games.stopping import regret_payoff_bound, rounds_needed, with_tail
 from exactreg.games.strategy import Strategy
 from exactreg.games.sweeping import values_by_rounds_left
@@ -53,7 +53,7 @@ def regret_to_come(table: Table, bits: int, method: str | None, keep_idle: bool 
     if is_hedge(table.source, table.loss):
         kernel = hedge_arithmetic(table, 1, bits)
     else:
-        kernel = table.loss.kernel(units_of(table), table.horizon, table.loss.growth(table.labels), bits)  # type: ignore[assignment]
+        kernel = table.loss.kernel(table.units, table.horizon, table.loss.growth(table.labels), bits)  # type: ignore[assignment]
     if not isinstance(kernel, FixedPoint) or method not in (None, "sweep", *GRAPHS):
         raise NotCompiled
     if is_hedge(table.source, table.loss):
@@ -98,5 +98,5 @@ def solve_geometric(
         table = loss_table(game, rounds_needed(horizon, bits), bits, reductions)
     except NotCompiled:
         return None
-    value, later = enclosed(outcome.bounds), played_by(through_plain_labels(table, strategy_for))
+    value, later = enclosed(outcome.bounds), played_by(Known(through_plain_labels(table, strategy_for)))
     return Solution(value=value, horizon=horizon, method=outcome.method, graph=outcome.graph, game=game, later=later)

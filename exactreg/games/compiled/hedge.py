@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 
-from exactreg.engine.arithmetic.fixed_point import Units
 from exactreg.engine.arithmetic.matrix_games import MAX_GROWTH, ExactMatrixGames, MissingFactor, RoundedMatrixGames
 from exactreg.engine.graphs.lattice import LatticeGraph, Shape
 from exactreg.engine.graphs.layers import Graph
@@ -14,13 +13,13 @@ from exactreg.engine.graphs.timed import Timed
 from exactreg.engine.sweep import Arithmetic
 from exactreg.errors import InvalidInput
 from exactreg.games.compiled.additive import LossTable
-from exactreg.games.compiled.planned import PlannedStrategy, played_by
+from exactreg.games.compiled.strategy import PlannedStrategy
 from exactreg.games.compiled.sweeps import swept
 from exactreg.games.compiled.table import Plan
 from exactreg.games.precision import Outcome, enclosed, with_enough_precision
 from exactreg.games.reductions.switches import Reductions
 from exactreg.games.regret_game import RegretGame
-from exactreg.games.solution import Solution
+from exactreg.games.solution import Known, Solution, played_by
 from exactreg.numbers.value import Value
 from exactreg.problem.finite_class import FiniteClass
 from exactreg.problem.losses import LossFunction
@@ -38,10 +37,6 @@ def experts_of(loss: HedgeLoss) -> FiniteClass:
 def is_hedge(hypotheses: Hypotheses, loss: LossFunction) -> bool:
     """Whether the hypotheses are the experts themselves, and not some other class under this loss."""
     return isinstance(loss, HedgeLoss) and hypotheses == experts_of(loss)
-
-
-def units_of(table: LossTable) -> Units:
-    return Units(table.labels, table.coordinates[1], table.scale, int(abs(table.vectors).max()))
 
 
 def hedge_plan(table: LossTable, method: str | None, growth: int = 1) -> Plan:
@@ -67,7 +62,7 @@ def hedge_arithmetic(table: LossTable, growth: int, bits: int | None) -> Arithme
         return table.fractions(bits)
     if bits is None:
         return ExactMatrixGames(game, table.scale, table.horizon, growth)
-    return RoundedMatrixGames(game, units_of(table), table.horizon, bits)
+    return RoundedMatrixGames(game, table.units, table.horizon, bits)
 
 
 class _Solver:
@@ -105,5 +100,5 @@ def solve_hedge(game: RegretGame, digits: int | None, method: str | None, reduct
         method=outcome.method,
         graph=outcome.graph,
         game=game,
-        later=played_by(strategy)._replace(shorter=solver.shorter),
+        later=played_by(Known(strategy), solver.shorter),
     )

@@ -25,15 +25,13 @@ from exactreg.games.reductions.labels import Plain, with_binary_cells, with_plai
 from exactreg.games.reductions.switches import Reductions
 from exactreg.games.regret_game import RegretGame
 from exactreg.games.schedule import Free, Stochastic
-from exactreg.games.solution import Later, Solution
+from exactreg.games.solution import Solution, played_by
 from exactreg.games.strategy import Strategy
 from exactreg.numbers.value import Value
-from exactreg.problem.learner import Learner
 from exactreg.problem.losses.scoring import PRODUCTS, SUMS, Bounds
 
 if TYPE_CHECKING:
     import sympy
-    from networkx import DiGraph
 
 _TABLES = {SUMS: LossTable, PRODUCTS: LikelihoodTable}
 
@@ -60,12 +58,7 @@ def solve_compiled(game: RegretGame, digits: int | None, method: str | None, red
         game=game,
         design=game.design,
         piecewise=outcome.bounds[0] if isinstance(table, PolynomialTable) else None,
-        later=Later(
-            shorter=solver.shorter if is_sequential else None,
-            learner=solver.learner,
-            adversary=solver.adversary,
-            strategy=partial(getattr, solver, "strategy"),
-        ),
+        later=played_by(partial(getattr, solver, "strategy"), solver.shorter if is_sequential else None),
     )
 
 
@@ -118,7 +111,7 @@ class _Solver:
             score = bounds[0].exact(table.parameter.symbol)
             if not scoring.multiplies:
                 return score
-            return sympy.log(score, evaluate=not isinstance(score, sympy.Piecewise))
+            return sympy.log(score, evaluate=score.is_Number)  # sympy is slow to find that any other stays as it is
         is_random = isinstance(table.schedule, Stochastic) and self._digits is None
         if is_random and (exact := stochastic.in_radicals(table)) is not None:
             return exact
@@ -142,9 +135,3 @@ class _Solver:
         if self.outcome.method == "search" and can_search(table):
             return SearchStrategy(table)
         return TableStrategy(table, self.outcome.bits, self._method)
-
-    def learner(self) -> Learner:
-        return self.strategy.learner()
-
-    def adversary(self) -> DiGraph:
-        return self.strategy.adversary()

@@ -1,4 +1,4 @@
-"""The game (9.1) where the learner can tell nature's state: the sequential game with a mean over the contexts.
+"""The hybrid game where the learner can tell nature's state: the sequential game with a mean over the contexts.
 
 Equal and mirrored columns add their mass, constant ones stay, and a symmetry must keep the law.
 """

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -35,8 +35,7 @@ class TableStrategy(Strategy):
     start = Position(0, 0, None)
 
     def __init__(self, table: Table, bits: int | None, method: str | None) -> None:
-        self.table, self._bits, self._method = table.rounded_for(bits), bits, method
-        self.bits = bits
+        self.table, self.bits, self._method = table.rounded_for(bits), bits, method
         # Under log loss a mean over contexts is irrational, and the sums for a design leave out its idle rounds.
         is_plain = table.is_free or not (isinstance(table.schedule, Stochastic) or any(table.idle))
         self.is_exact = bits is None and table.is_rational and (is_plain or not table.loss.scoring.multiplies)
@@ -46,13 +45,17 @@ class TableStrategy(Strategy):
         self._follow = lru_cache(256)(self._follow_labels)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return TableStrategy, (self.table, self._bits, self._method)
+        return TableStrategy, (self.table, self.bits, self._method)
+
+    def plan(self) -> Plan | ShtarkovSums:
+        """Asked for once, when the strategy is first used."""
+        return strategy_plan(self.table, self.bits, self._method)
 
     @cached_property
     def _solved(self) -> tuple[Plan, Arithmetic, Replay] | ShtarkovSums:
-        if isinstance(plan := strategy_plan(self.table, self._bits, self._method), ShtarkovSums):
+        if isinstance(plan := self.plan(), ShtarkovSums):
             return plan
-        arithmetic = plan.arithmetic(self._bits)
+        arithmetic = plan.arithmetic(self.bits)
         admit("a strategy for the game", plan.graph, arithmetic, replay_bytes)
         return plan, arithmetic, Replay(plan.graph, arithmetic)
 
@@ -130,7 +133,7 @@ class TableStrategy(Strategy):
         table, (children, shifts), t = self.table, self._follow(position, context), position.round + 1
         places, combine = [child.place for child in children if child.place], self.loss.scoring.combine
         if isinstance(sums := self._solved, ShtarkovSums):
-            if self._bits is not None:  # the sums then give only their lower ends
+            if self.bits is not None:  # the sums then give only their lower ends
                 return None
             ends = [(total, total) for total in sums.after(t, [place.key for place in places])]
             later = (table.schedule.offers(phase)[0] for phase in range(t, table.horizon))
@@ -139,3 +142,17 @@ class TableStrategy(Strategy):
             ends, rounds = [self._read(t, place.state) for place in places], table.horizon
         labels = zip((table.unscaled(bounds, rounds) for bounds in ends), map(table.booked, shifts))
         return [Outlook((combine(low, booked), combine(high, booked)), booked) for (low, high), booked in labels]
+
+
+class PlannedStrategy(TableStrategy):
+    """On a plan that a variant of the game makes for itself."""
+
+    def __init__(self, table: Table, bits: int | None, plan: Callable[[], Plan]) -> None:
+        super().__init__(table, bits, None)
+        self._plan = plan
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return PlannedStrategy, (self.table, self.bits, self._plan)
+
+    def plan(self) -> Plan:
+        return self._plan()

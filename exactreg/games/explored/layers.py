@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 from flint import fmpq
 
+from exactreg.engine.arithmetic.fixed_point import MeanOfTwo, Units
+from exactreg.engine.arithmetic.stochastic import MAX_DENOMINATOR, Discounted
 from exactreg.engine.graphs.layers import Block, Layers
 from exactreg.engine.sweep import Arithmetic
 from exactreg.errors import NotRational
@@ -91,9 +93,6 @@ def arithmetic_for(
 
 def _kernel(layers: ExploredLayers, bits: int | None, playing: fmpq) -> Arithmetic | None:
     """If the payoffs are short fractions. A kernel subtracts them as shifts, which count in 1 / scale."""
-    from exactreg.engine.arithmetic.fixed_point import MeanOfTwo, Units
-    from exactreg.engine.arithmetic.stochastic import MAX_DENOMINATOR, Discounted
-
     loss, horizon, labels = layers.graph.rules.loss, layers.horizon, layers.labels
     if playing.q >= MAX_DENOMINATOR or not (scaled := _as_integers(layers.scores, layers.finals, horizon)):
         return None

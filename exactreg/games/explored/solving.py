@@ -15,18 +15,18 @@ from exactreg.games.explored.layers import ExploredLayers, arithmetic_for
 from exactreg.games.explored.strategy import ExploredStrategy
 from exactreg.games.precision import Outcome, enclosed, with_enough_precision
 from exactreg.games.protocol import Geometric
-from exactreg.games.solution import Later, Solution
-from exactreg.games.stopping import rounds_needed, with_tail
+from exactreg.games.regret_game import RegretGame
+from exactreg.games.solution import Solution, played_by
+from exactreg.games.stopping import regret_payoff_bound, rounds_needed, with_tail
 from exactreg.games.strategy import combined
 from exactreg.games.sweeping import values_by_rounds_left
 from exactreg.numbers.precision import MAX_EXACT_BITS
 from exactreg.numbers.reading import as_fmpq
 from exactreg.numbers.value import Value
-from exactreg.problem.learner import Learner
 from exactreg.problem.losses.scoring import Bounds
 
 if TYPE_CHECKING:
-    from networkx import DiGraph
+    pass
 
 
 class _Values:
@@ -84,19 +84,8 @@ class FixedHorizon:
         known = self.outcome.shorter(horizon) if self.outcome.shorter else None
         return self.value(known if known and known[0] == known[1] else self._solve(horizon, known).bounds)
 
-    def learner(self) -> Learner:
-        return self.strategy.learner()
-
-    def adversary(self) -> DiGraph:
-        return self.strategy.adversary()
-
     def solution(self) -> Solution:
-        later = Later(
-            shorter=self.shorter,
-            learner=self.learner,
-            adversary=self.adversary,
-            strategy=partial(getattr, self, "strategy"),
-        )
+        later = played_by(partial(getattr, self, "strategy"), self.shorter)
         value, rules = self.value(self.outcome.bounds), self.graph.rules
         return Solution(value=value, horizon=self.horizon, method="explore", game=rules, later=later)
 
@@ -125,6 +114,8 @@ class GeometricHorizon:
     def _largest_payoff(self, scores: np.ndarray, offsets: np.ndarray) -> fmpq:
         """Of any step. If the states do not end, the rules must state it."""
         graph, stated = self.graph, self.graph.rules.payoff_bound
+        if isinstance(graph.rules, RegretGame):  # the loss then bounds the later rounds, and nothing need be assumed
+            return regret_payoff_bound(graph.rules.loss)
         real = np.ones(scores.shape, bool)
         played = np.repeat(np.diff(graph.offsets) > 0, np.diff(offsets))
         real[~played], real[played] = False, np.array(graph.targets).reshape(-1, scores.shape[1]) >= 0
@@ -183,9 +174,5 @@ class GeometricHorizon:
             horizon=self.horizon,
             method="explore",
             game=self.graph.rules,
-            later=Later(
-                learner=lambda: self.strategy.learner(),
-                adversary=lambda: self.strategy.adversary(),
-                strategy=partial(getattr, self, "strategy"),
-            ),
+            later=played_by(partial(getattr, self, "strategy")),
         )

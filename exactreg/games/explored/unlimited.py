@@ -20,7 +20,7 @@ from exactreg.games.explored.layers import ExploredLayers, Fractions
 from exactreg.games.explored.strategy import ExploredStrategy
 from exactreg.games.precision import Outcome, enclosed, with_enough_precision
 from exactreg.games.protocol import State
-from exactreg.games.solution import Known, Later, Solution
+from exactreg.games.solution import Known, Solution, played_by
 from exactreg.numbers.precision import MAX_EXACT_BITS
 from exactreg.numbers.value import Value
 from exactreg.problem.losses.scoring import Rounding, Score
@@ -43,11 +43,8 @@ def solve_unlimited(graph: GameGraph, digits: int | None) -> Solution:
     with suppress(NotRational):  # it costs no more than an enclosure, so it is tried whatever the digits
         outcome = attempt(None) if order else None
     outcome = outcome or with_enough_precision(attempt, scoring, digits, is_rational=False)
-    strategy = _UnlimitedStrategy(graph, values, outcome.bits)
-    later, value = (
-        Later(learner=strategy.learner, adversary=strategy.adversary, strategy=Known(strategy)),
-        scoring.loss(enclosed(outcome.bounds)),
-    )
+    later = played_by(Known(_UnlimitedStrategy(graph, values, outcome.bits)))
+    value = scoring.loss(enclosed(outcome.bounds))
     return Solution(value=value, horizon=None, method="explore", game=graph.rules, later=later)
 
 
@@ -61,9 +58,10 @@ def values_by_state(solution: Solution) -> Callable[[State], fmpq]:
 class _UnlimitedStrategy(ExploredStrategy):
     def __init__(self, graph: GameGraph, values: list[fmpq], bits: int | None) -> None:
         super().__init__(graph, None, partial(_value_of, values), bits)
+        self._values = values
 
     def value_of_state(self, state: State) -> fmpq:
-        return self._value(0, self.graph.walk.number(state))
+        return self._values[self.graph.walk.number(state)]
 
 
 def _value_of(values: list[fmpq], t: int, state: int) -> fmpq:

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from exactreg.engine.explore import Explorer
 from exactreg.errors import InvalidInput
 from exactreg.games.given_adversaries import AdversaryLike, ByRank, Move, chances_of, forbidden_label, player_of
-from exactreg.games.learner_states import History, LearnerStates
+from exactreg.games.learner_states import History, LearnerStates, Origin, history_to
 from exactreg.games.positions.cursor import Cursor, Reading
 from exactreg.games.positions.position import Position
 from exactreg.games.positions.text import plain_text
+from exactreg.games.protocol import GameContext
 from exactreg.games.ranks import is_experts_game, up_to_order
 from exactreg.games.solution import Solution
 from exactreg.games.strategy import combined, highest, mean_of
@@ -23,6 +24,8 @@ from exactreg.numbers.value import INFINITY, Value
 from exactreg.problem.cells import cell_of
 from exactreg.problem.learner import Learner, LearnerLike, as_learner
 from exactreg.problem.losses.scoring import Bounds
+
+Choice = Any  # a prediction, a law of the label or a tuple of moves, as `Deviation` says
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,15 +46,22 @@ class Deviation:
         A learner's prediction, and the optimal one; or an adversary's law of the label, and the best moves.
     value, best_value : Value
         Of the rest of the game after each, with optimal play from then on.
+
+    Examples
+    --------
+    >>> solution = xr.minimax_regret(xr.classes.cube(1), 1, loss="absolute")
+    >>> found = solution.first_deviation(lambda history, x: "1/4")
+    >>> print(found.round, found.best, found.value, found.best_value)
+    0 1/2 3/4 1/2
     """
 
     player: str
     history: History
     position: Position
-    context: Any
-    played: Any
+    context: GameContext
+    played: Choice
     value: Value
-    best: Any
+    best: Choice
     best_value: Value
 
     round = property(lambda self: len(self.history))
@@ -73,8 +83,8 @@ class Deviation:
 
 
 class _Fault(NamedTuple):
-    context: Any
-    played: Any
+    context: GameContext
+    played: Choice
     value: Value
 
 
@@ -99,12 +109,12 @@ def first_deviation(solution: Solution, player: LearnerLike | AdversaryLike, rou
 
     walk = Explorer(key(first, start := reading.start()), "following the player", state_bytes=1000)
     waiting: dict[int, tuple[Hashable, Cursor]] = {0: (first, start)}
-    origins: list[tuple[int, Any, int]] = [(0, None, 0)]
+    origins: list[Origin] = [(0, None, 0)]
     for number, (t, _) in enumerate(walk.until(last)):
         node, cursor = waiting.pop(number)
         for found in visit(node, cursor, t + 1 == last) if cursor.contexts else ():
             if isinstance(found, _Fault):
-                return _deviation(cursor, _history(origins, number), found, is_learner)
+                return _deviation(cursor, history_to(number, origins), found, is_learner)
             context, label, later, child = found
             if walk.number(key(later, child)) == len(origins):
                 waiting[len(origins)] = later, child
@@ -118,14 +128,6 @@ def _takes_one_argument(function: Callable[..., object]) -> bool:
     except TypeError:
         return False
     return True
-
-
-def _history(origins: list[tuple[int, Any, int]], number: int) -> History:
-    rounds = []
-    while number:
-        number, context, label = origins[number]
-        rounds.append((context, label))
-    return tuple(reversed(rounds))
 
 
 def _deviation(cursor: Cursor, history: History, fault: _Fault, is_learner: bool) -> Deviation:
@@ -170,9 +172,8 @@ def _adversary(reading: Reading, given: AdversaryLike) -> tuple[Hashable, Visit]
         if cursor.laws and drawn not in cursor.laws:
             raise InvalidInput(f"the context is drawn here, and {plain_text(drawn)} is none of its laws")
         scores = [_forced(cursor, move, node) for move in moves]
-        if (forced := mean_of([move.chance for move in moves], scores, reading.scoring, reading.bits))[1] < cursor.best[
-            0
-        ]:
+        forced = mean_of([move.chance for move in moves], scores, reading.scoring, reading.bits)
+        if forced[1] < cursor.best[0]:
             laws = {move.context: cell_of([Fraction(*ratio) for ratio in move.law]) for move in moves}
             if cursor.laws or len(moves) > 1:
                 yield _Fault({x: as_fraction(p) for x, p in drawn.items()}, laws, reading.value(forced))

@@ -14,9 +14,9 @@ from exactreg.engine.graphs.timed import Timed
 from exactreg.errors import InvalidInput, brief
 from exactreg.formulas.formula import read_value
 from exactreg.games.compiled.additive import LossTable
-from exactreg.games.compiled.geometric import regret_to_come
+from exactreg.games.compiled.geometric import NotCompiled, regret_to_come
 from exactreg.games.compiled.graphs import lattice
-from exactreg.games.compiled.planned import PlannedStrategy
+from exactreg.games.compiled.strategy import PlannedStrategy
 from exactreg.games.positions.cursor import Cursor, Reading
 from exactreg.games.positions.views import Restarted
 from exactreg.games.protocol import Geometric, State
@@ -78,7 +78,10 @@ def _compiled(reading: Reading, game: RegretGame, gaps: list[Value], left: int |
     bits = own.bits or (bits_for(DEFAULT_DIGITS) if is_longer else None)
     plan = lattice(table, needed_moves(table, keep_idle=True), dense=False, start=np.array(scaled, np.int64)[:, None])
     if isinstance(horizon, Geometric):
-        kernel = regret_to_come(table, bits or 64, None, keep_idle=True)[1]
+        try:
+            kernel = regret_to_come(table, bits or 64, None, keep_idle=True)[1]
+        except NotCompiled:  # only the game's plain form has a kernel
+            return None
         plan = plan._replace(
             graph=Timed(plan.graph), arithmetic=lambda _: Discounted(kernel, 1 - as_fmpq(horizon.chance))
         )

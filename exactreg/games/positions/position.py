@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import Any
 
 from exactreg.display import html_table
 from exactreg.errors import InvalidInput, brief
@@ -14,24 +13,24 @@ from exactreg.games.positions.cursor import Cursor, Reading
 from exactreg.games.positions.from_losses import at_losses, read_losses
 from exactreg.games.positions.text import place_text, plain_text, text_table
 from exactreg.games.positions.views import Restarted
-from exactreg.games.protocol import Geometric
+from exactreg.games.protocol import GameContext, Geometric
 from exactreg.games.ranks import Ranks, has_ranks, read_ranks
 from exactreg.games.regret_game import RegretGame
 from exactreg.games.solution import Solution
-from exactreg.numbers.reading import as_fraction, read_count
+from exactreg.numbers.reading import NumberLike, as_fraction, read_count
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import Cell, cell_of
 from exactreg.problem.learner import read_label
 from exactreg.problem.losses.scoring import Score
 
 
-def best_moves(cursor: Cursor) -> tuple[Any, ...]:
+def best_moves(cursor: Cursor) -> tuple[GameContext, ...]:
     if not cursor.contexts:
         return ()
     return tuple({x: as_fraction(p) for x, p in move.items()} if cursor.laws else move for move in cursor.best_moves)
 
 
-def prediction(cursor: Cursor, context: Any) -> Cell:
+def prediction(cursor: Cursor, context: GameContext) -> Cell:
     played = cursor.reading.strategy.remembered_play(cursor.position, context)[0]
     return cell_of([as_fraction(p) for p in played.prediction])
 
@@ -53,6 +52,13 @@ class Position:
     state : hashable
         Against a class, each loss less the least.
     rounds_left : int or None
+        None if the game has no fixed horizon.
+
+    Examples
+    --------
+    >>> position = xr.minimax_regret(xr.classes.experts(2), 3, loss="absolute").at(history=[(1, 0)])
+    >>> position.losses, position.value, position.best_moves
+    ((0, 1), Value(1/4), (1, 2))
     """
 
     def __init__(self, reading: Reading, cursor: Cursor, losses: tuple[Score, ...] | None, state: Hashable) -> None:
@@ -71,7 +77,7 @@ class Position:
             losses = game.losses(totals)
         return cls(reading, cursor, losses, shown_state(rules, cursor.state))
 
-    def predict(self, context: Any) -> Cell:
+    def predict(self, context: GameContext) -> Cell:
         """The optimal prediction at a context.
 
         Parameters
@@ -114,7 +120,7 @@ class Position:
         """
         return self.moves[self._cursor.context(self._ranks.context(self.losses or (), read_ranks(ranks)))]
 
-    def ranks(self, context: Any) -> tuple[int, ...]:
+    def ranks(self, context: GameContext) -> tuple[int, ...]:
         """The ranks that advise as the leader does at a context of a binary class.
 
         Parameters
@@ -143,7 +149,23 @@ class Position:
         """
         return place_text(self.losses, self.state, self.rounds_left)
 
-    def move_text(self, move: Any) -> str:
+    def move_text(self, move: GameContext) -> str:
+        """One of `moves` or `best_moves`, in words.
+
+        Parameters
+        ----------
+        move : context or dict
+            A context, or a law of the context.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> xr.minimax_regret(xr.classes.experts(2), 1, loss="absolute").at().move_text(1)
+        'context 1 (ranks 1)'
+        """
         if isinstance(move, dict):
             return f"the law {plain_text(move)}"
         ranks = f" (ranks {','.join(map(str, self.ranks(move)))})" if has_ranks(self._rules) else ""
@@ -182,8 +204,8 @@ class Position:
 
 def position_of(
     solution: Solution,
-    losses: Sequence[Score] | None,
-    history: Iterable[tuple[Any, int]] | None,
+    losses: Iterable[NumberLike] | None,
+    history: Iterable[tuple[GameContext, int]] | None,
     state: Hashable | None,
     rounds_left: int | None,
 ) -> Position:
@@ -211,10 +233,10 @@ def position_of(
     return Position(reading, reading.restarted(Restarted(rules, state), left), None, state)
 
 
-def _after(reading: Reading, history: Iterable[tuple[Any, int]]) -> Position:
+def _after(reading: Reading, history: Iterable[tuple[GameContext, int]]) -> Position:
     if isinstance(history, str) or not isinstance(history, Iterable):
         raise InvalidInput(f"a history is a list of (context, label), not {brief(history)}")
-    rules, cursor, played = reading.rules, reading.start(), list[tuple[Any, int]]()
+    rules, cursor, played = reading.rules, reading.start(), list[tuple[GameContext, int]]()
     # Towards the cut-off of a geometric game the enclosures widen, so after a long history it is solved again.
     state, history = cursor.state, list(history)
     restarts = isinstance(reading.horizon, Geometric) and 8 * len(history) > (reading.strategy.horizon or 0)

@@ -48,6 +48,12 @@ class Summary:
         For each move, most often optimal first: the counts `optimal`, `reached` and `optimal_in_reached`.
     by_ranks : bool
         Whether a move is the tuple of the ranks that advise as the leader does, or else a context.
+
+    Examples
+    --------
+    >>> summary = xr.minimax_regret(xr.classes.experts(3), 2, loss="absolute").summary()
+    >>> summary.states, summary.always_optimal
+    (3, ((1,), (1, 3)))
     """
 
     states: int

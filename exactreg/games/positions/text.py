@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from exactreg.problem.wording import counted
+
 
 def plain_text(thing: object) -> str:
     """Numbers, and tuples of them, without the names of their types."""
@@ -12,7 +14,7 @@ def plain_text(thing: object) -> str:
 
 def place_text(losses: object, state: object, left: int | None) -> str:
     where = f"the state {plain_text(state)}" if losses is None else f"the losses {plain_text(losses)}"
-    return where if left is None else f"{where} with {left} round{'s' * (left != 1)} left"
+    return where if left is None else f"{where} with {counted(left, 'round')} left"
 
 
 def text_table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

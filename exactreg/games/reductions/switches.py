@@ -28,11 +28,11 @@ class Reductions:
     merge_moves : bool, default True
         Merge equal moves out of one state.
     mean_of_two : bool, default True
-        Under absolute loss with two labels, compute a round's value as a mean.
+        Under absolute loss with two labels, let the adversary toss a fair coin for each label, which is optimal.
     prune : bool, default True
         Skip moves and designs that a cheaper bound rules out.
     eager : bool, default False
-        Look for those even in a game that is too small to repay the search.
+        Look for symmetries, products and mixtures even in a game that is too small to repay the search.
     plain_labels : bool, default True
         Drop unused labels, and recognise a multiple of absolute loss: a matrix, or a class with just two cells.
 
@@ -43,18 +43,18 @@ class Reductions:
     7509/4096
     """
 
-    cap: bool = True  # drop a hypothesis that cannot catch up
-    symmetry: bool = True  # sort interchangeable hypotheses
-    renamings: bool = True  # and take the least image of a state under the class's other symmetries
-    products: bool = True  # split a design on which the class is a product
-    hull: bool = True  # drop hypotheses and contexts that are mixtures of others
-    merge_columns: bool = True  # equal and mirrored ones
-    drop_constant: bool = True  # columns on which all hypotheses agree
-    merge_moves: bool = True  # equal ones out of one state
-    mean_of_two: bool = True  # under absolute loss with two labels, a round's value is a mean
-    prune: bool = True  # moves and designs that a cheaper bound rules out
-    eager: bool = False  # look for them even in a game that is too small to repay the search
-    plain_labels: bool = True  # drop unused labels, and read a multiple of absolute loss as that
+    cap: bool = True
+    symmetry: bool = True
+    renamings: bool = True
+    products: bool = True
+    hull: bool = True
+    merge_columns: bool = True
+    drop_constant: bool = True
+    merge_moves: bool = True
+    mean_of_two: bool = True
+    prune: bool = True
+    eager: bool = False
+    plain_labels: bool = True
 
 
 ALL = Reductions()

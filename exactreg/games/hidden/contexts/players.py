@@ -11,8 +11,8 @@ from flint import fmpq
 
 from exactreg.errors import InvalidInput
 from exactreg.games.adversary_graphs import Play, Shown, adversary_graph
-from exactreg.games.hidden.contexts.builder import OBLIVIOUS, WORST_CASE, Edge, Player
-from exactreg.games.hidden.contexts.steps import HYBRID, Steps
+from exactreg.games.hidden.contexts.builder import Edge, Player
+from exactreg.games.hidden.contexts.steps import HYBRID, OBLIVIOUS, WORST_CASE, Steps
 from exactreg.games.hidden.sequence_form import SequenceForm
 from exactreg.games.learner_states import LearnerStates
 from exactreg.numbers.reading import as_fraction

@@ -42,7 +42,7 @@ class Steps:
         self._columns = [
             [cumulative.scores((), x, y) for y in range(self.labels)] for x in range(len(hypotheses.contexts))
         ]
-        # In (7.2) the comparator is fixed beforehand, so one that cannot catch up still counts.
+        # In the average case the comparator is fixed beforehand, so one that cannot catch up still counts.
         spreads = (max(scores) - min(scores) for column in self._columns for scores in column)
         self._reach = None if loss.scoring.multiplies or game == AVERAGE_CASE else max(spreads)
         self.out_of, self.last_round = cache(self._out_of), cache(self._last_round)

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exactreg.games.hidden.contexts.builder import OBLIVIOUS, sequence_form_of
+from exactreg.games.hidden.contexts.builder import sequence_form_of
 from exactreg.games.hidden.contexts.players import Given
-from exactreg.games.hidden.contexts.steps import Steps
+from exactreg.games.hidden.contexts.steps import OBLIVIOUS, Steps
 from exactreg.games.hidden.sequence_form import Terms
 from exactreg.games.schedule import Stochastic
 from exactreg.numbers.value import Value
