@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
+Proved = Any  # what a search leaves: None, or a value or a witness of the type that its answer would have had
+
 
 class InvalidInput(ValueError):
     """The question cannot be answered as asked. The message names the cause and the remedy.
@@ -44,9 +46,9 @@ class TooLarge(Exception):
     exactreg.errors.TooLarge: cube(100) would list 2^100 vectors
     """
 
-    lower: Any = None
-    upper: Any = None
-    witness: Any = None
+    lower: Proved = None
+    upper: Proved = None
+    witness: Proved = None
 
 
 class Undecided(ArithmeticError):

@@ -201,7 +201,7 @@ def _restart_clock(_cell: object) -> None:
 
 def _limited(chosen: Budget, seconds: float | None, memory: int | str | None, jobs: int | None) -> Budget:
     if seconds is not None and (allowed := read_seconds(seconds)) < chosen.seconds_left():
-        chosen = overtime(allowed)
+        chosen = overtime(allowed, chosen)
     if memory is not None:
         chosen = replace(chosen, memory=_read_memory(memory))
     if jobs is not None:
@@ -217,10 +217,10 @@ def read_seconds(seconds: float) -> float:
     return float(seconds)
 
 
-def overtime(seconds: float) -> Budget:
-    """The present limits with so many seconds from now, whatever time they leave."""
+def overtime(seconds: float, given: Budget | None = None) -> Budget:
+    """The given or the present limits with so many seconds from now, whatever time they leave."""
     return replace(
-        budget(), seconds=seconds, deadline=time.monotonic() + seconds, compiled_before=compile_time.seconds()
+        given or budget(), seconds=seconds, deadline=time.monotonic() + seconds, compiled_before=compile_time.seconds()
     )
 
 

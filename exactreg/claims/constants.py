@@ -12,7 +12,8 @@ from exactreg.claims.cases import Case
 from exactreg.claims.unknown import Limit
 from exactreg.errors import Undecided
 from exactreg.numbers.printing import Rounding, decimal_text
-from exactreg.numbers.value import Value, is_wide
+from exactreg.numbers.settling import is_wide
+from exactreg.numbers.value import Value
 
 if TYPE_CHECKING:
     from sympy import Expr

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 import threading
-from typing import Any
 
 from flint import arb, ctx, fmpq
 
@@ -83,7 +82,7 @@ def require_time(seconds: float, task: str) -> None:
         )
 
 
-def read_digits(digits: Any) -> int:
+def read_digits(digits: object) -> int:
     count = read_count(digits, "digits", least=1)
     if count > MAX_DIGITS:
         raise InvalidInput(f"digits is {count}, and the limit is {MAX_DIGITS}")
@@ -98,5 +97,5 @@ def ends(ball: arb) -> tuple[fmpq, fmpq]:
     return middle - radius, middle + radius
 
 
-def optional_digits(digits: Any) -> int | None:
+def optional_digits(digits: object) -> int | None:
     return None if digits is None else read_digits(digits)

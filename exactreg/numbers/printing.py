@@ -73,4 +73,6 @@ def formatted(rounded: Callable[..., Decimal], specification: str) -> str:
         number = rounded(places=precision + 2 * (kind == "%"))
     else:
         number = rounded(max(1, precision + (kind == "e")))
+    if kind == "e" and not number:
+        number = number.scaleb(-precision)  # Decimal keeps the place of a zero's last digit, and would write 0.000e+3
     return format(number, f"{specification[: match.start()]}.{precision}{match[2] or 'g'}")

@@ -62,17 +62,17 @@ def read_number(number: Any, what: str = "the number") -> Fraction:
     raise InvalidInput(f"{what} is {brief(number)}, which is not a rational number")
 
 
-def read_unsnapped(number: Any, what: str) -> Fraction:
+def read_unsnapped(number: object, what: str) -> Fraction:
     """Like `read_number`, but a long decimal is never taken for a simple fraction."""
     return _read_text(str(number), what, snap=False) if is_rounded(number) else read_number(number, what)
 
 
-def is_rounded(number: Any) -> bool:
+def is_rounded(number: object) -> bool:
     """Whether a program may have rounded the number: a float of any library, or a decimal in a file."""
     return isinstance(number, _SAVED) or getattr(number, "is_Float", False) or type(number).__name__ == "mpf"
 
 
-def rounding_margin(number: Any) -> Fraction:
+def rounding_margin(number: object) -> Fraction:
     """How far a long float that is no simple fraction may be from what was meant: two units in its last place."""
     if not is_rounded(number) or not re.fullmatch(rf"[+-]?{DECIMAL}", text := str(number)):
         return Fraction()
@@ -85,7 +85,7 @@ def rounding_margin(number: Any) -> Fraction:
     return 2 * abs(meant) / 10 ** (digits - 1)
 
 
-def read_count(number: Any, what: str, least: int = 0) -> int:
+def read_count(number: object, what: str, least: int = 0) -> int:
     """A whole number that is at least `least`."""
     if type(number) is int and number >= least:
         return number

@@ -7,7 +7,10 @@ import operator
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from exactreg.numbers.value import Value
 
 
 def _value_of(operand: object) -> object:
@@ -65,7 +68,7 @@ class Result:
         return printer._print(self.value)
 
     @property
-    def bits(self) -> Any:
+    def bits(self) -> Value:
         """A value in nats, as bits."""
         from exactreg.numbers.value import Value
 

@@ -4,36 +4,40 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
-from typing import Any
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from flint import arb, ctx, fmpq, fmpz
 
-from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined
-from exactreg.numbers import printing
-from exactreg.numbers.cancelling import cancels
-from exactreg.numbers.disguises import disguised_fraction
+from exactreg.errors import InvalidInput, Undecided, Undefined, brief
+from exactreg.numbers import printing, settling
+from exactreg.numbers.hashes import hash_of
 from exactreg.numbers.operations import LONG_BITS, ON_BALLS, size_step
 from exactreg.numbers.precision import (
     DEFAULT_DIGITS,
     MAX_EXACT_BITS,
-    bits_for,
     ends,
     read_digits,
     working_precision,
 )
-from exactreg.numbers.reading import as_fmpq, as_fraction, looks_like_number, read_number, rounding_margin
+from exactreg.numbers.reading import NumberLike, as_fmpq, as_fraction, looks_like_number, read_number, rounding_margin
 from exactreg.numbers.result import Result
+from exactreg.numbers.settling import QUICK_BITS
 
-Ends = tuple[fmpq, fmpq]
+if TYPE_CHECKING:
+    from mpmath import mpf
+
+# Neither library has types that a checker can use.
+SympyNumber = Any
+FlintRational = Any
+_Outcome = TypeVar("_Outcome")
 
 _WHOLE_OR_FRACTION = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")  # which may be longer than a decimal may
 _MOST_PARTS = 32
-_QUICK_BITS = 128  # of the first look at a value, which settles most questions
-_SPARE_BITS = 2**14  # how far the precision rises beyond what the numbers' own size explains
 
 
 def _operand(number: Any) -> Value:
@@ -44,9 +48,9 @@ def _operand(number: Any) -> Value:
 
 
 def _binary(
-    method: Callable[[Value, Value], Any], read: Callable[[Any], Value] = _operand
-) -> Callable[[Value, Any], Any]:
-    def coerced(self: Value, other: Any) -> Any:
+    method: Callable[[Value, Value], _Outcome], read: Callable[[object], Value] = _operand
+) -> Callable[[Value, object], _Outcome]:
+    def coerced(self: Value, other: object) -> Any:
         if not isinstance(other, Value):
             if isinstance(other, str):
                 return NotImplemented
@@ -59,7 +63,7 @@ def _binary(
     return coerced
 
 
-def _relation(method: Callable[[Value, Value], bool]) -> Callable[[Value, Any], bool]:
+def _relation(method: Callable[[Value, Value], bool]) -> Callable[[Value, object], bool]:
     return _binary(method, lambda number: Value(number))
 
 
@@ -118,14 +122,14 @@ class Value:
         return _node("rational", as_fmpq(read_number(number)))
 
     @staticmethod
-    def between(low: Any, high: Any) -> Value:
+    def between(low: NumberLike, high: NumberLike) -> Value:
         """The number that is only known to lie between two rationals.
 
         Parameters
         ----------
-        low : int or Fraction
+        low : number
             The lower end.
-        high : int or Fraction
+        high : number
             The upper end.
 
         Returns
@@ -135,17 +139,19 @@ class Value:
         Raises
         ------
         InvalidInput
-            If the lower end is above the upper end.
+            If an end is not rational, or the lower end is above the upper end.
 
         Examples
         --------
         >>> xr.Value.between(1, 2) < 3
         True
         """
-        low, high = as_fmpq(low), as_fmpq(high)
-        if low > high:
+        first, last = Value(low).fmpq, Value(high).fmpq
+        if first is None or last is None:
+            raise InvalidInput(f"the ends of an enclosure must be rational, unlike {brief((low, high))}")
+        if first > last:
             raise InvalidInput("the lower end of an enclosure is above its upper end")
-        return Value(low) if low == high else _node("between", low, high)
+        return Value(first) if first == last else _node("between", first, last)
 
     @staticmethod
     def within(ball: arb) -> Value:
@@ -159,11 +165,16 @@ class Value:
         Returns
         -------
         Value
+
+        Examples
+        --------
+        >>> xr.Value.within(xr.Value(2).sqrt().ball(64)).decimal(5)
+        '1.4142'
         """
         return Value.between(*ends(ball))
 
     @staticmethod
-    def computed(function: Callable[..., arb] | str, *arguments: Any) -> Value:
+    def computed(function: Callable[..., arb] | str, *arguments: object) -> Value:
         """A number that a function encloses ever better as flint's precision rises.
 
         Parameters
@@ -176,11 +187,16 @@ class Value:
         Returns
         -------
         Value
+
+        Examples
+        --------
+        >>> xr.Value.computed("atan", xr.Value(1)).exact
+        pi/4
         """
         return _node(function, *arguments)
 
     @staticmethod
-    def sum(terms: Iterable[Any]) -> Value:
+    def sum(terms: Iterable[object]) -> Value:
         """The sum of many numbers.
 
         Parameters
@@ -216,7 +232,7 @@ class Value:
     # What is known
 
     @property
-    def fmpq(self) -> Any:
+    def fmpq(self) -> FlintRational:
         """The value as flint's rational, if it is known to be one, or else None."""
         return self._arguments[0] if self._operation == "rational" else None
 
@@ -236,13 +252,18 @@ class Value:
         return bool(self._operation == "oo")
 
     @property
-    def exact(self) -> Any:
+    def exact(self) -> SympyNumber:
         """A sympy number, or None if only an enclosure is known."""
         if not self._is_exact:
             return None
         from exactreg.numbers.exact_forms import exact_form  # which loads sympy
 
         return exact_form(self)
+
+    @property
+    def height_bits(self) -> int:
+        """The bits of the longest numerator or denominator from which the value is built."""
+        return self._size
 
     @property
     def parts(self) -> tuple[Any, tuple[Any, ...]]:
@@ -260,6 +281,11 @@ class Value:
         Returns
         -------
         flint.arb
+
+        Examples
+        --------
+        >>> 1 < xr.Value(2).sqrt().ball(64) < 2
+        True
         """
         if (cached := self._cached) is not None and cached[0] >= bits:
             return cached[1]
@@ -289,46 +315,6 @@ class Value:
             size_step("root" if operation == "Pow" and last is not None and last.q <= 2 else operation, bits)
         return ON_BALLS[operation](*balls)
 
-    def _ever_tighter(self, bits: int) -> Iterator[tuple[Any, Any]]:
-        """Enclosures at rising precision, for as long as that can help."""
-        if self._operation in ("rational", "between"):
-            yield self._arguments[0], self._arguments[-1]
-            return
-        cap, tried_zero = 4 * (bits + self._size) + _SPARE_BITS, False
-        while bits <= cap:
-            ball = self.ball(bits)
-            if ball.is_finite():
-                size_step("digits", max(bits, min(abs(int(ball.mid().man_exp()[1])), 2**30)))
-                yield ends(ball)
-            if bits > 200 and self._is_exact and not tried_zero and not (ball > 0 or ball < 0):
-                tried_zero = True
-                if self._is_zero():
-                    yield fmpq(), fmpq()
-            bits *= 4 if bits < 1024 else 2
-
-    def _is_zero(self) -> bool:
-        """True only with a proof."""
-        if cancels(self):
-            return True
-        from exactreg.numbers.identities import is_zero  # which loads sympy
-
-        return is_zero(self.exact)
-
-    def _settle(self, bits: int, answer: Callable[[Any, Any], Any], question: str) -> Any:
-        """The first answer other than None that an enclosure gives."""
-        if self.is_infinite:
-            raise Undefined(f"cannot give {question} of infinity")
-        known, tightest = "no finite enclosure was found", None
-        for tightest in self._ever_tighter(bits):
-            if (found := answer(*tightest)) is not None:
-                return found
-        if tightest:
-            (low, high), digits = tightest, min(20, bits // 3)
-            first, last = printing.round_to_digits(low, digits, "down"), printing.round_to_digits(high, digits, "up")
-            known = f"it lies in [{first}, {last}]"
-        advice = "" if self._is_exact else "; compute it again with a larger digits="
-        raise Undecided(f"cannot prove {question} of this number: {known}{advice}")
-
     def enclosure(self, digits: int = DEFAULT_DIGITS) -> tuple[Fraction, Fraction]:
         """Fractions (low, high) around the value, closer than a relative 10^-digits.
 
@@ -352,7 +338,7 @@ class Value:
         >>> low**2 < 2 < high**2
         True
         """
-        low, high = self._narrow_ends(read_digits(digits))
+        low, high = settling.narrow_ends(self, read_digits(digits))
         return as_fraction(low), as_fraction(high)
 
     def bounds(self, digits: int = DEFAULT_DIGITS) -> tuple[Fraction, Fraction]:
@@ -372,25 +358,8 @@ class Value:
         >>> xr.Value.between(1, 2).bounds()
         (Fraction(1, 1), Fraction(2, 1))
         """
-        low, high = self._ends(read_digits(digits))
+        low, high = settling.known_ends(self, read_digits(digits))
         return as_fraction(low), as_fraction(high)
-
-    def _narrow_ends(self, digits: int) -> Ends:
-        scale = fmpz(10) ** (digits + 1)
-
-        def narrow(low: Any, high: Any) -> Ends | None:
-            width = high - low
-            return (low, high) if width.p * scale * low.q <= abs(low.p) * width.q else None
-
-        return self._settle(bits_for(digits), narrow, f"{digits} digits")
-
-    def _ends(self, digits: int) -> Ends:
-        try:
-            return self._narrow_ends(digits)
-        except Undecided:
-            if not (found := list(self._ever_tighter(bits_for(digits)))):
-                raise
-            return found[-1]
 
     def rounded(
         self, digits: int = DEFAULT_DIGITS, rounding: printing.Rounding = "nearest", *, places: int | None = None
@@ -420,26 +389,9 @@ class Value:
         >>> xr.Value("2/3").rounded(3, "down")
         Decimal('0.666')
         """
-
-        def round_off(end: Any) -> Decimal:
-            if places is None:
-                return printing.round_to_digits(end, digits, rounding)
-            return printing.round_to_places(end, places, rounding)
-
-        def agreed(low: Any, high: Any) -> Decimal | None:
-            first, last = round_off(low), round_off(high)
-            if first == last:
-                return first
-            if self._is_exact and (high - low) * 2**200 < abs(low):
-                # An identity, such as log(8)/log(4), can sit exactly where the rounding changes.
-                below, above = printing.as_rational(first), printing.as_rational(last)
-                edge = {"nearest": (below + above) / 2, "down": above, "up": below}[rounding]
-                if self == edge:
-                    return round_off(edge)
-            return None
-
-        question = f"{read_digits(digits)} digits" if places is None else f"{places} decimal places"
-        return self._settle(bits_for(digits + max(places or 0, 0)), agreed, question)
+        if rounding not in ("nearest", "down", "up"):
+            raise InvalidInput(f'rounding must be "nearest", "down" or "up", not {brief(rounding)}')
+        return settling.rounded(self, read_digits(digits), rounding, _read_places(places))
 
     def outwards(self, digits: int = DEFAULT_DIGITS, *, places: int | None = None) -> tuple[Decimal, Decimal]:
         """Decimals at or below and at or above the value, however little is known of it.
@@ -460,7 +412,7 @@ class Value:
         >>> xr.Value("2/3").outwards(3)
         (Decimal('0.666'), Decimal('0.667'))
         """
-        low, high = map(Value, self._ends(read_digits(digits) + max(places or 0, 0) + 8))
+        low, high = map(Value, settling.known_ends(self, read_digits(digits) + max(_read_places(places) or 0, 0) + 8))
         return low.rounded(digits, "down", places=places), high.rounded(digits, "up", places=places)
 
     def decimal(self, digits: int = DEFAULT_DIGITS) -> str:
@@ -481,24 +433,9 @@ class Value:
         >>> xr.Value(2).log().decimal(5)
         '0.69315'
         """
-        if self.is_infinite:
-            return "inf"
-        low, high = self._ends(digits + 8) if not self._is_exact else (fmpq(), fmpq())
-        if low != high:
-            size, width = max(abs(low), abs(high)), high - low
-            digits = min(digits, printing.exponent_of_ratio(size.p * width.q, size.q * width.p) + 1)
-        for count in range(digits, max(0, digits - 4), -1):
-            try:
-                number = self.rounded(count)
-            except Undecided:
-                continue
-            text = printing.decimal_text(number)
-            short = text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
-            return short if self.fmpq is not None and len(short) < 4000 and Fraction(short) == self.rational else text
-        first, last = self._ends(DEFAULT_DIGITS)
-        return f"[{printing.round_to_digits(first, 6, 'down')}, {printing.round_to_digits(last, 6, 'up')}]"
+        return "inf" if self.is_infinite else settling.decimal_text(self, read_digits(digits))
 
-    def evalf(self, digits: int = DEFAULT_DIGITS) -> Any:
+    def evalf(self, digits: int = DEFAULT_DIGITS) -> mpf:
         """An mpmath number whose first `digits` digits are right; print it with `mpmath.nstr(x, digits)`.
 
         Parameters
@@ -520,33 +457,16 @@ class Value:
         >>> float(xr.Value("1/4").evalf())
         0.25
         """
-        import mpmath
-
-        if self.is_infinite:
-            return mpmath.inf
-        try:
-            self.rounded(digits)
-        except Undecided:  # within a millionth of a unit of a tie, either rounding will do
-            self._narrow_ends(digits + 6)
-        low, high = self._ends(digits + 20)
-        with working_precision(bits_for(digits + 20)):
-            mantissa, exponent = arb((low + high) / 2).mid().man_exp()
-        raw = mpmath.libmp.from_man_exp(int(mantissa), int(exponent))
-        return mpmath.mp.make_mpf(raw)
+        return settling.as_mpf(self, read_digits(digits))
 
     def __float__(self) -> float:
         if self.is_infinite:
             return math.inf
-        with working_precision(_QUICK_BITS):
-            quick = float(ball := self._ball(_QUICK_BITS))
+        with working_precision(QUICK_BITS):
+            quick = float(ball := self._ball(QUICK_BITS))
             if 1e-300 < abs(quick) < 1e300 and abs(ball - quick) < math.ulp(math.nextafter(quick, 0)) / 2:
                 return quick
-        try:
-            low, high = self.bounds(20)
-            numerator = low.numerator * high.denominator + high.numerator * low.denominator
-            return float(low) if low == high else numerator / (2 * low.denominator * high.denominator)
-        except (OverflowError, TooLarge, Undecided):
-            return float(self.ball(64))
+        return settling.as_float(self)
 
     # Text
 
@@ -597,7 +517,9 @@ class Value:
         return f"Value({self})"
 
     def __format__(self, specification: str) -> str:
-        return printing.formatted(self.rounded, specification) if specification else str(self)
+        if not specification:
+            return str(self)
+        return format(math.inf, specification) if self.is_infinite else printing.formatted(self.rounded, specification)
 
     def _repr_latex_(self) -> str:
         """With a decimal, unless the value is plain to see."""
@@ -630,7 +552,7 @@ class Value:
             fields["lower"], fields["upper"] = map(printing.decimal_text, self.outwards())
         return fields
 
-    def _sympy_(self) -> Any:
+    def _sympy_(self) -> SympyNumber:
         if not self._is_exact:
             raise InvalidInput("this value is only an enclosure, so it has no sympy form")
         return self.exact
@@ -655,20 +577,16 @@ class Value:
         >>> xr.Value("1/2").log().sign()
         -1
         """
+        if (rational := self.fmpq) is not None:
+            return int(rational > 0) - int(rational < 0)
+        return settling.sign(self)
 
-        def known(low: Any, high: Any) -> int | None:
-            return 1 if low > 0 else -1 if high < 0 else 0 if low == high else None
-
-        if (ball := self.ball(_QUICK_BITS)) > 0 or self.is_infinite:
-            return 1
-        return -1 if ball < 0 else self._settle(_QUICK_BITS, known, "the sign")
-
-    def compare(self, other: Value) -> int:
+    def compare(self, other: NumberLike) -> int:
         """The proved order of two values.
 
         Parameters
         ----------
-        other : Value
+        other : number
             The value to compare with.
 
         Returns
@@ -686,6 +604,7 @@ class Value:
         >>> xr.Value(2).log().compare(xr.Value(1))
         -1
         """
+        other = other if type(other) is Value else Value(other)
         first, second = self.fmpq, other.fmpq
         if first is not None and second is not None:
             return int(first > second) - int(first < second)
@@ -693,15 +612,15 @@ class Value:
             return self.is_infinite - other.is_infinite
         if self._operation == other._operation and self._operation in ("log", "exp"):
             return self._arguments[0].compare(other._arguments[0])
-        first, second = self.ball(_QUICK_BITS), other.ball(_QUICK_BITS)
+        first, second = self.ball(QUICK_BITS), other.ball(QUICK_BITS)
         return -1 if first < second else 1 if first > second else (self - other).sign()
 
-    def at_most(self, other: Value) -> bool:
+    def at_most(self, other: NumberLike) -> bool:
         """Whether self <= other, which an enclosure that ends exactly at the other value also proves.
 
         Parameters
         ----------
-        other : Value
+        other : number
             The value to compare with.
 
         Returns
@@ -718,6 +637,7 @@ class Value:
         >>> xr.Value.between(0, 1).at_most(xr.Value(1))
         True
         """
+        other = other if type(other) is Value else Value(other)
         if self._operation == other._operation == "log":
             return self._arguments[0].at_most(other._arguments[0])
         if self is not other and {self._operation, other._operation} <= {"rational", "between"}:
@@ -731,28 +651,13 @@ class Value:
     __gt__ = _relation(lambda self, other: not self.at_most(other))
 
     def __hash__(self) -> int:
-        rational = self.rational if self.fmpq is not None else disguised_fraction(self)
-        if rational is not None:
-            return hash(rational)
-        return hash(math.inf) if self.is_infinite else 0  # equal irrationals need not look alike
+        return hash_of(self) if self.fmpq is None else hash(self.rational)
 
     def __bool__(self) -> bool:
         return self.sign() != 0
 
     def __floor__(self) -> int:
-        if self.fmpq is not None:
-            return int(self.fmpq.floor())
-        mantissa, exponent = self.ball(_QUICK_BITS).mid().man_exp() if not self.is_infinite else (fmpz(), 0)
-        if (length := int(mantissa.bit_length() + exponent)) > MAX_EXACT_BITS:
-            raise TooLarge(f"a whole number would have {length} bits, and the limit is {MAX_EXACT_BITS}")
-
-        def agreed(low: Any, high: Any) -> int | None:
-            below, above = low.floor(), high.floor()
-            if below == above or (self._is_exact and (high - low) * 2**200 < 1 and self == above):
-                return int(above)
-            return None
-
-        return self._settle(max(length, 0) + bits_for(DEFAULT_DIGITS), agreed, "the whole part")
+        return settling.floor(self) if self.fmpq is None else int(self.fmpq.floor())
 
     def __int__(self) -> int:
         return math.floor(self) if self >= 0 else math.ceil(self)
@@ -924,7 +829,7 @@ class Value:
         whole = self.fmpq is not None and self.fmpq.q == 1
         return Value(fmpz.fac_ui(int(self.fmpq) - 1)) if whole else _node("gamma", self)
 
-    def maximum(self, other: Any) -> Value:
+    def maximum(self, other: NumberLike) -> Value:
         """The larger of two values; unlike `max`, it needs no proof of which that is.
 
         Parameters
@@ -941,12 +846,13 @@ class Value:
         >>> xr.Value(1).maximum(2)
         Value(2)
         """
+        second = Value(other)
         try:
-            return self if self >= other else Value(other)
+            return self if second.at_most(self) else second
         except Undecided:
-            return _node("Max", self, Value(other))
+            return _node("Max", self, second)
 
-    def minimum(self, other: Any) -> Value:
+    def minimum(self, other: NumberLike) -> Value:
         """The smaller of two values; unlike `min`, it needs no proof of which that is.
 
         Parameters
@@ -963,18 +869,17 @@ class Value:
         >>> xr.Value(1).minimum(2)
         Value(1)
         """
+        second = Value(other)
         try:
-            return self if self <= other else Value(other)
+            return self if self.at_most(second) else second
         except Undecided:
-            return _node("Min", self, Value(other))
+            return _node("Min", self, second)
 
 
-def is_wide(value: Value, digits: int) -> bool:
-    """Whether it is an enclosure that knows fewer digits."""
-    if value.is_exact or value.is_infinite:
-        return False
-    low, high = value._ends(digits + 3)
-    return bool((high - low) * 10**digits > max(abs(low), abs(high)))
+def _read_places(places: int | None) -> int | None:
+    if places is not None and not isinstance(places, Integral):
+        raise InvalidInput(f"places must be a whole number, not {brief(places)}")
+    return None if places is None else int(places)
 
 
 def _node(operation: Any, *arguments: Any) -> Value:

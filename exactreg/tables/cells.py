@@ -11,7 +11,8 @@ import numpy as np
 
 from exactreg.errors import InvalidInput, TooLarge, Undecided, Undefined
 from exactreg.numbers.printing import Rounding, decimal_text
-from exactreg.numbers.value import Value, is_wide
+from exactreg.numbers.settling import is_wide
+from exactreg.numbers.value import Value
 from exactreg.quantities import of_classes
 from exactreg.quantities.dependence import quantities_in
 from exactreg.quantities.instance import Instance, Side, Workspace
