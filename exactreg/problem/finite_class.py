@@ -326,9 +326,12 @@ class FiniteClass(HasContexts):
         [[0, 0], [0, 1]]
         """
         rows = rows if isinstance(rows, slice | np.ndarray) else list(rows)  # numpy takes a tuple for row and column
-        codes, contexts = self.partial_codes[rows], self.contexts
-        if columns is not None:
-            codes, contexts = codes[:, list(columns)], tuple(contexts[column] for column in columns)
+        try:
+            codes, contexts = self.partial_codes[rows], self.contexts
+            if columns is not None:
+                codes, contexts = codes[:, list(columns)], tuple(contexts[column] for column in columns)
+        except IndexError as error:
+            raise InvalidInput(f"rows and columns must be positions in the table, from 0: {error}") from None
         named = bool(contexts) and isinstance(contexts[0], str)
         names = None if self.names is None else np.array(self.names, dtype=object)[rows]
         cells = (*self.palette, UNDEFINED) if self.is_partial else self.palette

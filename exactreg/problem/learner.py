@@ -80,6 +80,11 @@ class Learner(ABC):
         Returns
         -------
         tuple of (prediction, probability)
+
+        Examples
+        --------
+        >>> xr.learners.ewa(xr.classes.cube(1), loss="log").law(0)
+        ((Fraction(1, 2), Fraction(1, 1)),)
         """
         return ((self.predict(context), ONE),)
 
@@ -95,6 +100,11 @@ class Learner(ABC):
         -------
         number or tuple
             One of the predictions of `law`.
+
+        Examples
+        --------
+        >>> xr.learners.ewa(xr.classes.cube(1), loss="log").draw(0)
+        Fraction(1, 2)
         """
         return self.predict(context)
 
@@ -109,6 +119,12 @@ class Learner(ABC):
         Returns
         -------
         Learner
+
+        Examples
+        --------
+        >>> tuned = xr.learners.ewa(xr.classes.cube(1), loss="absolute").for_horizon(100)
+        >>> f"{tuned.after(0, 1).predict(0):.3f}"
+        '0.559'
         """
         return self
 

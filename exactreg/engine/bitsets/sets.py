@@ -1,6 +1,6 @@
 """Is a set of a given size shattered? The search behind the VC, pseudo- and fat-shattering dimensions.
 
-Columns, literals and splits are as in `bitset_trees`. The splits chosen so far cut the rows into cells; with r
+Columns, literals and splits are as in `trees`. The splits chosen so far cut the rows into cells; with r
 splits still to choose, another is a candidate only if it leaves 2^(r - 1) rows on each side in every cell. A task
 fixes the first split, and then keeps one row of those that the candidates cannot tell apart.
 """

@@ -19,6 +19,7 @@ from exactreg.problem.files.storage import (
     as_spreadsheet_text,
     is_stream,
     replace_file,
+    require_path,
 )
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def class_to_json(hypotheses: FiniteClass) -> dict[str, Any]:
 
 
 def write_class(hypotheses: FiniteClass, path: FilePath) -> None:
+    require_path(path)
     suffix = Path(path).suffix.lower()
     fits_table = hypotheses.labels == 2 and len(hypotheses) and hypotheses.contexts
     if not suffix and is_stream(path):

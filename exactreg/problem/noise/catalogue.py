@@ -11,6 +11,7 @@ from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.numbers.reading import NumberLike, read_count, read_number
 from exactreg.numbers.value import Value
 from exactreg.problem.cells import is_list, read_law, read_probability
+from exactreg.problem.contexts import Context
 from exactreg.problem.files.storage import FilePath, about_file, read_json
 from exactreg.problem.noise.kernel import (
     ByContext,
@@ -26,7 +27,6 @@ from exactreg.problem.noise.kernel import (
     require_one_length,
 )
 from exactreg.problem.noise.soft_gaps import SoftGap
-from exactreg.problem.table_reading import RowsLike
 from exactreg.resources import checkpoint, reserve
 
 
@@ -92,7 +92,7 @@ def randomized_response(eta: NumberLike, labels: int = 2) -> Kernel:
     return Homogeneous(replaced(level, count), f"randomized_response({level}, {count})")
 
 
-def fixed(matrix: RowsLike) -> Kernel:
+def fixed(matrix: Iterable[object]) -> Kernel:
     """A known channel: row y of a matrix is the law of the observation when the true label is y.
 
     Parameters
@@ -155,7 +155,7 @@ def polytope(vertices_by_label: Iterable[object]) -> Kernel:
     return Homogeneous(channel, f"polytope({_listed(channel)})")
 
 
-def total_variation_ball(matrix: RowsLike, epsilon: NumberLike) -> Kernel:
+def total_variation_ball(matrix: Iterable[object], epsilon: NumberLike) -> Kernel:
     """The noise that allows, for the true label y, every law within total variation epsilon of row y of a matrix.
 
     Parameters
@@ -230,12 +230,12 @@ def tsybakov(A: NumberLike, alpha: NumberLike) -> Kernel:
     return Tsybakov(scale, power, f"tsybakov({scale}, {power})")
 
 
-def by_context(kernels: Sequence[Kernel] | Mapping[Any, Kernel]) -> Kernel:
+def by_context(kernels: Sequence[KernelLike] | Mapping[Any, KernelLike]) -> Kernel:
     """The noise that has its own kernel at each context.
 
     Parameters
     ----------
-    kernels : list or mapping of Kernel
+    kernels : list or mapping of Kernel or str
         In the order of the class's columns, or by the contexts' names or positions.
 
     Returns
@@ -254,15 +254,18 @@ def by_context(kernels: Sequence[Kernel] | Mapping[Any, Kernel]) -> Kernel:
     """
     if not (is_list(kernels) or isinstance(kernels, Mapping)) or not len(kernels):
         raise InvalidInput(f"by_context needs a list or a mapping with a kernel for each context, not {brief(kernels)}")
-    parts: dict[Any, Any] = dict(kernels) if isinstance(kernels, Mapping) else dict(enumerate(kernels))
-    for context, part in parts.items():
-        if not isinstance(part, Homogeneous):
+    parts: dict[Context, Homogeneous] = {}
+    for context, given in kernels.items() if isinstance(kernels, Mapping) else enumerate(kernels):
+        if not isinstance(part := read_kernel(given), Homogeneous):
             raise InvalidInput(
                 f"the context {brief(context)} needs a kernel that is the same in all contexts and rounds, such as "
                 f"massart('1/5'), not {brief(part)}"
             )
+        parts[context] = part
     require_one_length((part.channel[0][0] for part in parts.values()), "the laws of all contexts")
-    return ByContext(tuple(parts.items()), f"by_context({parts if isinstance(kernels, Mapping) else [*kernels]})")
+    return ByContext(
+        tuple(parts.items()), f"by_context({parts if isinstance(kernels, Mapping) else [*parts.values()]})"
+    )
 
 
 def soft_gap(kernel: KernelLike, A: NumberLike, alpha: NumberLike) -> Kernel:
@@ -274,7 +277,7 @@ def soft_gap(kernel: KernelLike, A: NumberLike, alpha: NumberLike) -> Kernel:
 
     Parameters
     ----------
-    kernel : Kernel
+    kernel : Kernel or str
         Usually from `by_context`.
     A : number
         Above 0.
@@ -391,7 +394,7 @@ def _by_label(parts: Any) -> Any:
     return parts
 
 
-def _rows(matrix: RowsLike) -> list[Law]:
+def _rows(matrix: Iterable[object]) -> list[Law]:
     rows = [read_law(row, f"the row of label {label}") for label, row in enumerate(_by_label(matrix))]
     require_one_length(rows, "the rows")
     return rows

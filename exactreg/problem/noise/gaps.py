@@ -21,6 +21,7 @@ from exactreg.problem.finite_class import FiniteClass, require_class
 from exactreg.problem.noise.catalogue import read_kernel
 from exactreg.problem.noise.divergences import hellinger, l2, total_variation
 from exactreg.problem.noise.kernel import (
+    Channel,
     Homogeneous,
     KernelLike,
     Law,
@@ -127,7 +128,7 @@ def gap(
 
     Parameters
     ----------
-    kernel : Kernel
+    kernel : Kernel or str
         The noise.
     divergence : {"hellinger", "l2", "total_variation"}
         The function of `xr.noise` that compares two laws.
@@ -174,15 +175,20 @@ def label_pairs(kernel: KernelLike, hypotheses: FiniteClass | None) -> dict[tupl
     """The distinct pairs of sets that two labels have at one context, each with the first such context and labels."""
     kernel = read_kernel(kernel)
     if hypotheses is not None:
-        channels = list(zip(require_class(hypotheses, any_cells=True).contexts, kernel.channels(hypotheses)))
+        channels: list[tuple[Context | None, Channel]] = list(
+            zip(require_class(hypotheses, any_cells=True).contexts, kernel.channels(hypotheses))
+        )
         if not channels:
             raise InvalidInput("the class has no contexts, so the kernel has no gap on it")
     elif isinstance(kernel, Homogeneous):
-        channels = [(None, kernel.channel)]  # type: ignore[list-item]
+        channels = [(None, kernel.channel)]
     else:
         raise InvalidInput(f"{kernel} is not the same everywhere; give the class as well")
     pairs: dict[tuple[Polytope, Polytope], Place] = {}
-    for context, channel in {id(channel): (x, channel) for x, channel in reversed(channels)}.values():
+    firsts: dict[int, tuple[Context | None, Channel]] = {}  # by identity, since a channel is slow to hash
+    for context, channel in channels:
+        firsts.setdefault(id(channel), (context, channel))
+    for context, channel in firsts.values():
         for a, b in combinations(range(len(channel)), 2):
             pairs.setdefault((channel[a], channel[b]), (context, (a, b)))
     return pairs
@@ -228,7 +234,7 @@ def _between(first: Polytope, second: Polytope, divergence: str, digits: int) ->
     proof = affinity(first, second, digits)
     pair = _laws(proof[:2])
     low = (2 - 2 * Value(proof.first_mean * proof.second_mean).sqrt()).bounds(digits + 10)[0]
-    return Distance(Value.between(max(low, 0), hellinger(*pair).bounds(digits + 10)[1]), pair)
+    return Distance(Value.between(max(low, Fraction()), hellinger(*pair).bounds(digits + 10)[1]), pair)
 
 
 @lru_cache(maxsize=1024)

@@ -14,7 +14,7 @@ from typing import Any
 from exactreg.errors import InvalidInput, TooLarge
 from exactreg.problem.cells import ZERO
 from exactreg.problem.contexts import HasContexts
-from exactreg.problem.processes.laws import Law
+from exactreg.problem.processes.laws import Law, context_text
 from exactreg.problem.wording import counted
 from exactreg.resources import checkpoint, reserve
 
@@ -204,7 +204,7 @@ class Explicit(Process):
 
     def __repr__(self) -> str:
         pairs = zip(self.law.contexts or (), self.law.masses or ())
-        return "explicit:" + ";".join(f"{','.join(map(str, sequence))}={mass}" for sequence, mass in pairs)
+        return "explicit:" + ";".join(f"{','.join(map(context_text, sequence))}={mass}" for sequence, mass in pairs)
 
 
 @dataclass(frozen=True)

@@ -36,8 +36,14 @@ class Law:
     def __str__(self) -> str:
         if self.masses is None:
             return "uniform"
-        names = [f"{x}=" for x in self.contexts] if self.contexts else [""] * len(self.masses)
+        names = [f"{context_text(x)}=" for x in self.contexts] if self.contexts else [""] * len(self.masses)
         return ",".join(f"{name}{mass}" for name, mass in zip(names, self.masses))
+
+
+def context_text(context: object) -> str:
+    """As the text of a process has it: digits are a position, so a name that looks like one is marked."""
+    is_doubtful = isinstance(context, str) and (context.isdecimal() or context.startswith("name:"))
+    return f"name:{context}" if is_doubtful else str(context)
 
 
 def read_context_law(given: Any, what: str = "the law") -> Law:

@@ -1,5 +1,6 @@
 """Processes as the command line and table files write them."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -24,6 +25,11 @@ def _context_in(word: str) -> int | str:
     """Digits are a position, and name:WORD is always a name."""
     word = word.strip()
     return int(word) if word.isdecimal() and len(word) < 18 else word.removeprefix("name:")
+
+
+def _separated(text: str, count: int) -> list[str]:
+    """At most so many arguments. The colon of name:WORD separates none."""
+    return re.split(r"(?<!\bname):", text, maxsplit=count - 1) if count > 1 else [text]
 
 
 def _by_key(entries: list[str], key: Callable[[str], Any]) -> dict[Any, str]:
@@ -74,7 +80,7 @@ def process_named(text: str) -> Process:
     if kind not in forms:
         raise unknown("process", kind, forms)
     wanted = forms[kind].count(":")
-    arguments = [part.strip() for part in rest.split(":", max(0, wanted - 1))] if colon else []
+    arguments = [part.strip() for part in _separated(rest, wanted)] if colon else []
     if len(arguments) != wanted:
         raise InvalidInput(f"this process is written {forms[kind]}, not {brief(text)}")
     return FORMS[forms[kind]](*arguments)
