@@ -126,7 +126,7 @@ def check(
     process = iid() if law is None else _as_process(law)
     if (sides := process.enclosing(hypotheses)) != [process]:
         ends = [check(cover, hypotheses, rounds, scale=reach, law=side) for side in sides]
-        return Coverage(Value.between(Value(ends[-1].value).rational, Value(ends[0].value).rational), ends[0].witness)
+        return Coverage(Value.between(ends[-1].value, ends[0].value), ends[0].witness)
     process.require_rounds(rounds)
     options = process.options(hypotheses)
     width = len({x for option in options(None) for x in option}) if rounds else 0
