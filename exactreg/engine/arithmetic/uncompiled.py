@@ -17,7 +17,7 @@ class Uncompiled(FixedPoint):
         self._rule, self._units = rule, units
 
     def edge_cost(self, width: int) -> float:
-        return 5000 * self._labels
+        return 5000 * self._labels * width  # so that a sweep with very many digits still meets its checkpoints
 
     def back_up(self, after: np.ndarray, block: Block, out: np.ndarray) -> None:
         def following(target: int, shift: list[int]) -> fmpq:
