@@ -60,6 +60,9 @@ def with_enough_precision(
     bits = bits_for(wanted)
     outcome, most = Outcome(known) if known else attempt(bits), bits << _MOST_DOUBLINGS
     while not is_within(outcome.bounds, scoring, wanted) and not (may_vanish and bits >= most):
+        if is_rational and bits == most and outcome.bounds[0] <= scoring.nothing <= outcome.bounds[1]:
+            with suppress(NotRational):
+                return attempt(None)  # only exact arithmetic can show that it is 0
         (low, high), outcome = outcome.bounds, attempt(bits := 2 * bits)
         if may_vanish and 2 * (outcome.bounds[1] - outcome.bounds[0]) > high - low:  # its inputs are only enclosures
             break
