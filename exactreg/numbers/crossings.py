@@ -7,6 +7,7 @@ from itertools import pairwise
 from flint import arb, fmpq, fmpq_poly, nmod_poly
 
 from exactreg.numbers.algebraic import LONG, Root, monic_factors, real_roots, root_bound, roots_between, sign_at
+from exactreg.numbers.operations import power_of_ball
 from exactreg.numbers.precision import working_precision
 from exactreg.resources import checkpoint
 
@@ -31,7 +32,7 @@ class _Ratio:
             x, sides = arb(low).union(arb(high)), [arb(self._constant), arb(1)]
             for base, n in self._powers:
                 value = base.numer()(x) / base.denom()
-                sides[n < 0] *= value ** abs(n) if 0 not in value else arb(0, value.abs_upper() ** abs(n))
+                sides[n < 0] *= power_of_ball(value, arb(abs(n)))
             return bool(sides[0].overlaps(sides[1]))
 
 

@@ -10,10 +10,18 @@ from exactreg.numbers.precision import require_time
 
 LONG_BITS = 2**13  # from which an operation is sized before it starts
 
+
+def power_of_ball(base: arb, exponent: arb) -> arb:
+    """flint gives NaN for every power of a ball around 0."""
+    if base.contains(0) and exponent.is_integer() and exponent > 0:
+        return arb(0, base.abs_upper() ** exponent)
+    return base**exponent
+
+
 ON_BALLS: dict[str, Callable[..., arb]] = {
     "Add": lambda *terms: reduce(operator.add, terms),
     "Mul": lambda *factors: reduce(operator.mul, factors),
-    "Pow": operator.pow,
+    "Pow": power_of_ball,
     "log": arb.log,
     "exp": arb.exp,
     "gamma": arb.gamma,

@@ -176,3 +176,16 @@ def test_the_float_of_a_fraction_is_the_nearest():
 @pytest.mark.parametrize("middle", [1 + Fraction(1, 2**53), 1 + Fraction(3, 2**53), 1 - Fraction(1, 2**54)])
 def test_a_fraction_close_to_halfway_becomes_the_nearest_float(middle, nudge):
     assert float(xr.Value(near := middle + Fraction(nudge, 2**200))) == float(near)
+
+
+@pytest.mark.parametrize("power", [2, 3, 10])
+def test_powers_of_an_enclosure_around_zero(power):
+    low, high = (xr.Value.between("-1/100", "1/100") ** power + 1).bounds()
+    assert 0.999 < low <= 1 + min(0, Fraction(-1, 100) ** power) and 1 + Fraction(1, 100) ** power <= high < 1.001
+
+
+def test_a_loss_that_is_a_square_of_nearly_nothing():
+    H = xr.FiniteClass([[1], [0]])
+    learner = xr.learners.ewa(H, 20, loss="square")
+    fine, rough = (xr.learner_regret(learner, H, 12, loss="square", digits=digits).value for digits in (25, 12))
+    assert fine.decimal(12) == rough.decimal(12)
