@@ -93,11 +93,10 @@ def _written(part: Any, digits: int) -> Any:
     return decimal if str(part) == decimal else f"{part} ({decimal})"
 
 
-def _value(risk: Solution) -> dict[str, Any]:
+def _value(risk: Solution, digits: int | None) -> dict[str, Any]:
     value = Value(risk.value)
-    return {"value": value} | (
-        {} if value.is_exact else dict(zip(("lower", "upper"), map(decimal_text, value.outwards())))
-    )
+    ends = () if value.is_exact else value.outwards(digits or DEFAULT_DIGITS)
+    return {"value": value} | dict(zip(("lower", "upper"), map(decimal_text, ends)))
 
 
 def _gaps(hypotheses: FiniteClass, kernel: Kernel, digits: int | None) -> dict[str, Any]:
@@ -127,7 +126,7 @@ def _play(
         raise InvalidInput("--errors and --tester-delta are for --learner pairwise or pairwise-majority")
     if (runs is not None and learner is None) or (seed is not None and runs is None):
         raise InvalidInput("a simulation needs both --learner and --runs")
-    game = hypotheses, horizon, kernel
+    game = hypotheses, horizon, kernel.for_digits(digits)
     best: Callable[..., Solution]
     worst: Callable[..., Solution]
     player: xr.Learner
@@ -145,7 +144,11 @@ def _play(
         found["process"] = repr(xr.processes.read_process(process))
     if learner is None:
         risk = best(*game, process=process)
-        return found | _value(risk) | {"least favourable prior": list(map(str, risk.prior or ())), "solution": risk}
+        return (
+            found
+            | _value(risk, digits)
+            | {"least favourable prior": list(map(str, risk.prior or ())), "solution": risk}
+        )
     if learner in _TESTERS:
         confidence = tester_delta if tester_delta is not None or errors is not None else delta
         if (confidence is None) == (errors is None):
@@ -158,7 +161,7 @@ def _play(
         player = (xr.learners.l2_reduction if learner == "l2" else xr.learners.log_loss_reduction)(hypotheses, kernel)
     if runs is None:
         risk = worst(player, *game, process=process)
-        return found | _value(risk) | {"worst row": risk.witness}
+        return found | _value(risk, digits) | {"worst row": risk.witness}
     sample = xr.simulate_risk(player, *game, process, runs=runs, seed=seed or 0)
     spread = sample.standard_error if runs > 1 else None
     estimate = {"runs": runs, "seed": seed or 0, "mean": sample.mean, "standard error": spread}

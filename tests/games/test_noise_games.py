@@ -177,3 +177,9 @@ def test_a_known_channel_on_one_context_needs_only_the_counts(matrix):
         and xr.learner_risk(risk.learner(), H, 6, kernel).value == risk.value
     )
     assert xr.minimax_risk(H, 6, kernel, reductions=xr.Reductions(symmetry=False)).value == risk.value
+
+
+def test_irrational_margins_give_the_digits_asked_for():
+    """The first guess is blind, and the second follows one label with the least margin, 2 sqrt(1/10)."""
+    risk = xr.minimax_risk(xr.classes.cube(1), 2, "tsybakov:5,2/3", digits=60).value
+    assert risk.decimal(60) == (1 - xr.Value("1/10").sqrt()).decimal(60)

@@ -66,7 +66,7 @@ def minimax_risk(
         If given, the contexts come from it. Where it leaves nature a choice, the adversary makes that choice knowing
         the truth and the past observations.
     digits : int, optional
-        It changes nothing: the value is exact, unless the kernel or the process has to be enclosed.
+        The digits wanted if the kernel is irrational. The value of a rational kernel is exact.
     method : {"programme", "frontier"}, optional
         Forces a method.
     reductions : Reductions, optional
@@ -96,7 +96,7 @@ def minimax_risk(
     >>> print(xr.minimax_risk(xr.classes.thresholds(2), 3, "massart:1/5", process="uniform").value)
     9/10
     """
-    optional_digits(digits)
+    kernel = read_kernel(kernel).for_digits(optional_digits(digits))
     if method not in (None, "programme", "frontier"):
         raise unknown("method", method, ("programme", "frontier"))
     require_reductions(reductions)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby
 from math import factorial
@@ -27,6 +27,7 @@ Offers = tuple[tuple[int, ...], ...]  # for each round, the contexts that may be
 _Part = TypeVar("_Part")
 
 _MARGIN_PLACES = 18
+_SPARE_PLACES = 5  # the rounding of the margins moves a risk by up to T^2 times as much
 
 
 class Kernel(ABC):
@@ -79,6 +80,10 @@ class Kernel(ABC):
     def is_rational(self, horizon: int) -> bool:
         """If not, `schedules` rounds towards more noise or towards less."""
         return True
+
+    def for_digits(self, digits: int | None) -> Kernel:
+        """The same kernel, whose `schedules` round finely enough for so many digits of a risk."""
+        return self
 
     def require_labels(self, labels: int, hypotheses: FiniteClass) -> None:
         if labels != hypotheses.labels:
@@ -133,6 +138,10 @@ class Tsybakov(Kernel):
     scale: Fraction
     alpha: Fraction
     title: str
+    places: int = _MARGIN_PLACES  # to which irrational margins are rounded
+
+    def for_digits(self, digits: int | None) -> Kernel:
+        return replace(self, places=max(digits + _SPARE_PLACES, self.places)) if digits else self
 
     def margins(self, horizon: int) -> list[Value]:
         """The least margins that (10.20) allows, in rising order."""
@@ -157,7 +166,7 @@ class Tsybakov(Kernel):
         for margin in self.margins(horizon):
             checkpoint("rounding the margins")
             if (rational := margin.rational) is None:
-                rational = Fraction(margin.rounded(rounding="down" if noisier else "up", places=_MARGIN_PLACES))
+                rational = Fraction(margin.rounded(rounding="down" if noisier else "up", places=self.places))
             rounds.append((replaced(1 - min(rational, ONE), 2),) * len(hypotheses.contexts))
         return tuple(rounds)
 
