@@ -59,6 +59,7 @@ RESULTS = [
     "claims.recurrences:Conjecture",
     "claims.verification:Verification",
     "evaluation.potentials:PotentialCheck",
+    "families.results:FamilyBounds",
     "families.results:Redundancy",
     "families.results:Regrets",
     "families.results:Witnessed",

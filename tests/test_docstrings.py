@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import typing
 
 import pytest
 
@@ -34,3 +35,10 @@ def test_docstring_is_complete(function):
     if signature.return_annotation not in (None, "None"):
         assert sections.keys() & {"Returns", "Yields"}
     assert ">>> " in sections.get("Examples", "")
+
+
+@pytest.mark.parametrize("function", list(public_functions()))
+def test_signature_tells_an_editor_something(function):
+    signature = inspect.signature(function)
+    kinds = [*(parameter.annotation for parameter in signature.parameters.values()), signature.return_annotation]
+    assert not [kind for kind in kinds if kind in ("Any", typing.Any, inspect.Parameter.empty)]

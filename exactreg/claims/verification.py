@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 from exactreg.claims.cases import Case, in_short
 from exactreg.claims.claim import Claim, Invariance
@@ -14,10 +13,14 @@ from exactreg.claims.tally import PROBLEMS, Tally, tally_job
 from exactreg.claims.unknown import Impossible, tightest
 from exactreg.errors import InvalidInput, Undecided
 from exactreg.problem.classes import cube
+from exactreg.problem.design import DesignLike
 from exactreg.problem.files.storage import FilePath
+from exactreg.problem.losses import LossLike
+from exactreg.problem.noise.kernel import KernelLike
+from exactreg.problem.processes.kinds import ProcessLike
 from exactreg.quantities.quantity import OwnQuantity
 from exactreg.studies.runner import run
-from exactreg.studies.study import Study
+from exactreg.studies.study import ClassesLike, Study, ValuesLike, Varying
 
 MAX_FAILURES = 10**5  # each holds its class
 _SAMPLED = "; no renaming that was tried changed your function, and invariant=False would try them all"
@@ -181,20 +184,20 @@ class Verification:
 
 
 def verify(
-    claim: Any,
+    claim: str | tuple[object, str, object],
     *,
-    classes: Any = None,
-    horizons: Any = None,
-    loss: Any = None,
-    where: Any = None,
+    classes: ClassesLike | RandomSearch | None = None,
+    horizons: ValuesLike | None = None,
+    loss: LossLike | None = None,
+    where: str | OwnQuantity | None = None,
     unknown: str | None = None,
     exact: bool = False,
-    parameters: Mapping[str, Any] | None = None,
+    parameters: Mapping[str, ValuesLike] | None = None,
     quantities: Mapping[str, OwnQuantity] | None = None,
     invariant: Invariance = None,
-    design: Any = None,
-    process: Any = None,
-    kernel: Any = None,
+    design: DesignLike | Varying | None = None,
+    process: ProcessLike | Varying | None = None,
+    kernel: KernelLike | Varying | None = None,
     cache: bool = True,
     cluster: str | None = None,
 ) -> Verification:
@@ -213,8 +216,8 @@ def verify(
         The values of T, such as `range(1, 9)` or "1..8".
     loss : str or Loss, optional
         For the quantities that need a loss.
-    where : str, optional
-        The condition, such as "T >= ldim".
+    where : str or callable, optional
+        The condition, such as "T >= ldim", or a function of the class and the horizon.
     unknown : str, optional
         The name of a number in the claim whose best value is wanted. The claim then holds if one value of it serves for
         all instances.
