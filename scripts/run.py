@@ -29,7 +29,7 @@ TASKS = {
     "test-lowest": (".venv-lowest", "test", [PYTEST]),
     "lint": (*CHECKS, LINTERS),
     "docs": (*CHECKS, [SPHINX]),
-    "benchmark": (".venv-benchmark", "benchmark", [["python", "scripts/benchmark"]]),
+    "benchmark": (".venv-benchmark", "benchmark,plot", [["python", "scripts/benchmark"]]),
 }
 
 

@@ -49,6 +49,7 @@ def commands(folder):
         within(f"a small command, {loss} loss, warm", small, 0.6, patience=3)
     within("the README's example of regret, warm", examples["regret"], 0.6, patience=3)
     for line in SMALL_COMMANDS:
+        run_here(*line.split())  # which may compile
         within(f"`{line}`, warm", partial(run_here, *line.split()), 0.6, patience=2)
     claim = partial(run_here, *CLAIM, "--classes", "all_binary:4", "--no-cache", status=1)
     within("a claim on all_binary(4), T <= 6, warm", claim, 2, patience=5)

@@ -6,11 +6,13 @@ import sys
 import time
 from fractions import Fraction
 
+from exactreg.resources import compile_time
+
 
 def timed(work, patience=1.0):
-    """The result, and the best time of as many runs as fit in `patience` seconds."""
-    times, started = [], time.perf_counter()
-    while not times or time.perf_counter() - started < patience:
+    """The result, and the best time of as many runs as fit in `patience` seconds, beside those of compiling."""
+    times, started = [], time.perf_counter() - compile_time.seconds()
+    while not times or time.perf_counter() - compile_time.seconds() - started < patience:
         before = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - before)
