@@ -10,8 +10,8 @@ import numpy as np
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_count, read_number
 from exactreg.problem.cells import read_probability
-from exactreg.problem.files.framing import find_column
-from exactreg.problem.files.layout import OVER_NAMES, Table, find_records, read_cells
+from exactreg.problem.files.framing import OVER_NAMES, find_column
+from exactreg.problem.files.layout import Table, find_records, read_cells
 from exactreg.problem.files.options import Columns, LayoutOptions, column_words, option, read_layout
 from exactreg.problem.files.spelling import is_error, is_missing, is_number
 from exactreg.problem.files.storage import FilePath, about_file

@@ -317,3 +317,49 @@ def test_masks_and_gaps_from_python_are_not_data(build):
     with pytest.raises(xr.InvalidInput, match="row 1, column 0"):
         build(pd.DataFrame([[0, 1], [pd.NA, 0]], dtype="Int64"))
     assert build(np.ma.array([[0, 1], [1, 0]])) == build(pd.DataFrame([[0, 1], [1, 0]])) == build([[0, 1], [1, 0]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dry,wet,name\n0.2,0.5,shy\n0.1,0.75,bold\n",
+        "dry,Expert,wet\n0.2,shy,0.5\n0.1,bold,0.75\n",
+        "Forecasts\n\ndry;wet;hypothesis\n0,2;0,5;shy\n0,1;0,75;bold\n",
+        "dry\twet\tname\n20%\t1/2\tshy\n10%\t3/4\tbold\n",
+    ],
+)
+def test_a_column_headed_name_may_stand_anywhere(text):
+    rows = [[F(1, 5), F(1, 2)], [F(1, 10), F(3, 4)]]
+    assert read_matrix(saved(text)) == (rows, ["dry", "wet"], ["shy", "bold"])
+    hypotheses = xr.read_class(saved(text))
+    assert (list(hypotheses.contexts), list(hypotheses.names)) == (["dry", "wet"], ["shy", "bold"])
+
+
+@pytest.mark.parametrize(("ignore", "names"), [("name", None), (3, None), (2, ["shy", "bold"])])
+def test_columns_keep_their_numbers_beside_later_names(ignore, names):
+    matrix = read_matrix(saved("dry,wet,name\n0.2,0.5,shy\n0.1,0.75,bold\n"), ignore=ignore)
+    assert (matrix.header, matrix.names) == (["dry"] if names else ["dry", "wet"], names)
+
+
+def test_a_column_of_numbers_headed_name_is_data():
+    assert read_matrix(saved("dry,name\n0.5,1/4\n0.25,1\n")).header == ["dry", "name"]
+
+
+@pytest.mark.parametrize(
+    ("text", "layout", "where"),
+    [
+        ("dry,name,wet\n0.2,shy,0.5\n0.1,bold,oops\n", {}, "row 3, column 3"),
+        ("dry,name,wet\n0.2,shy,0.5\noops,bold,0.5\n", {}, "row 3, column 1"),
+        ("dry,expert\n0.2,human\n0.1,human\n", {}, "row 2, column 2"),
+        ("dry,expert\n0.2,2-Jan\n0.1,4-Mar\n", {}, "row 2, column 2"),
+        ("dry,expert\n0.2,0.5\n0.1,oops\n", {}, "row 3, column 2"),
+        ("dry,name\n0.2,shy\n0.1,bold\n", {"names": False}, "row 2, column 2"),
+        ("dry,wet,name\n0.2,0.5,shy\n0.1,bold\n0,1,odd\n", {}, "row 3 has 2 cells"),
+        ("dry,name\n0.2,shy\n0.1,bold\n0.3,Total\n", {}, "row 4 .* may hold totals"),
+        ("dry,wet,Total,name\n0.2,0.5,0.7,shy\n0.1,0.3,0.4,bold\n", {}, "'Total' may hold totals"),
+        ("n,dry,name\n1,0.2,shy\n2,0.1,bold\n3,0.4,odd\n", {}, "row 2, column 3|may number the rows"),
+    ],
+)
+def test_a_later_column_of_names_hides_no_fault(text, layout, where):
+    with pytest.raises(xr.InvalidInput, match=where):
+        xr.read_class(saved(text), **layout)

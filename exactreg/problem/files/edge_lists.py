@@ -10,9 +10,9 @@ import numpy as np
 
 from exactreg.errors import InvalidInput, brief
 from exactreg.numbers.reading import read_number
-from exactreg.problem.files.framing import Frame, counts_up, find_frame
+from exactreg.problem.files.framing import OVER_NAMES, Frame, counts_up, find_frame
 from exactreg.problem.files.grids import Grid, Row, read_grid
-from exactreg.problem.files.layout import OVER_NAMES, Table, cut
+from exactreg.problem.files.layout import Table, cut
 from exactreg.problem.files.matrix_market import SparseMatrix
 from exactreg.problem.files.options import Layout, option, say_which
 from exactreg.problem.files.spelling import is_error, is_missing, is_number, is_word

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from exactreg.errors import InvalidInput, brief, unknown
 from exactreg.problem.files.grids import Grid, Row
 from exactreg.problem.files.options import Layout, option
-from exactreg.problem.files.spelling import is_missing, is_number, is_word
+from exactreg.problem.files.spelling import is_date, is_missing, is_number, is_word
 from exactreg.problem.files.storage import from_spreadsheet_text
 
 CORNERS = {"", "name", "names", "hypothesis", "hypotheses", "expert", "experts"}
+OVER_NAMES = {*CORNERS, "id", "index", "row", "unnamed: 0"}
 _TOTALS = {"total", "totals", "total:", "grand total", "subtotal", "sum"}
 _SAMPLE_ROWS = 200
 
@@ -25,8 +26,13 @@ class Frame(NamedTuple):
     ignored: list[str]  # the headings of the columns left out
 
 
-def find_frame(grid: Grid, layout: Layout, headings: Collection[str] = (), of_vertices: bool = False) -> Frame:
-    """A row that holds one of `headings`, which are in lower case, is the header."""
+def find_frame(
+    grid: Grid, layout: Layout, headings: Collection[str] = (), of_vertices: bool = False, names_anywhere: bool = False
+) -> Frame:
+    """A row that holds one of `headings`, which are in lower case, is the header.
+
+    With `names_anywhere`, a later column of names is moved to the front.
+    """
     rows = [row for row in grid.rows if "#" not in row.cells[0] or not _is_comment(row, layout.names or of_vertices)]
     if not rows:
         raise InvalidInput("there is no table in the file")
@@ -38,6 +44,9 @@ def find_frame(grid: Grid, layout: Layout, headings: Collection[str] = (), of_ve
     if may_be_header and layout.names is not False and _lacks_corner(rows[0], rows[1:], layout.names, of_vertices):
         rows[0], headed = Row(rows[0].number, ["", *rows[0].cells]), True
     columns = list(range(margin + 1, margin + 1 + max(len(row.cells) for row in rows)))
+    if names_anywhere and may_be_header and (place := _later_names(rows)):
+        rows = [Row(number, [cells[place], *cells[:place], *cells[place + 1 :]]) for number, cells in rows]
+        columns.insert(0, columns.pop(place))
     above = rows[0].cells if headed or may_be_header else []
     dropped = {find_column(word, above, columns) for word in layout.ignore}
     if layout.totals is not False:
@@ -123,6 +132,18 @@ def _lacks_corner(header: Row, body: list[Row], names: bool | None = None, of_ve
         return False
     column = [row.cells[0] for row in body[:_SAMPLE_ROWS]]
     return bool(names) or counts_up(column, [1]) or (not of_vertices and all(map(is_word, column)))
+
+
+def _later_names(rows: list[Row]) -> int | None:
+    """The place of a column that is headed as names are and has a different word in each row, if the first is data."""
+    header, *body = (row.cells for row in rows)
+    places = [place for place, cell in enumerate(header) if cell.strip().lower() in CORNERS - {""}]
+    if len(places) != 1 or header[0].strip().lower() in OVER_NAMES or any(len(row) != len(header) for row in body):
+        return None
+    first, names = [row[0] for row in body], {row[places[0]].strip() for row in body}
+    if all(map(is_word, first)) or counts_up(first) or len(names) < len(body):
+        return None
+    return places[0] if all(is_word(name) and not is_date(name) for name in names) else None
 
 
 def _find_start(rows: list[Row], anchors: set[str], of_vertices: bool) -> tuple[int, bool]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactreg.errors import InvalidInput, brief
-from exactreg.problem.files.framing import CORNERS, Frame, counts_up, find_frame
+from exactreg.problem.files.framing import CORNERS, OVER_NAMES, Frame, counts_up, find_frame
 from exactreg.problem.files.grids import Grid, Row, read_grid
 from exactreg.problem.files.matrix_market import SparseMatrix
 from exactreg.problem.files.options import Layout, option, say_which
@@ -25,7 +25,6 @@ from exactreg.problem.files.storage import FilePath, from_spreadsheet_text
 from exactreg.problem.table_reading import encode
 from exactreg.problem.wording import counted
 
-OVER_NAMES = {*CORNERS, "id", "index", "row", "unnamed: 0"}
 _WHOLE = re.compile(r"[+-]?[0-9]+")
 _FLOAT = re.compile(r"-?[0-9]+(?:[.,][0-9]+(?:e[+-][0-9]+)?|e[+-][0-9]+)|True|False")
 
@@ -72,7 +71,7 @@ def read_cells(path: FilePath, layout: Layout) -> tuple[Grid, Layout]:
 
 def find_table(grid: Grid, layout: Layout) -> Table:
     """A table in which all but the header and the names is numbers."""
-    frame = find_frame(_with_answers_marked(grid), layout)
+    frame = find_frame(_with_answers_marked(grid), layout, names_anywhere=layout.names is None)
     first = frame.rows[0]
     if frame.titles and layout.header is False and is_word(first.cells[0]) and len(frame.titles[-1].cells) == 1:
         raise InvalidInput(f"row {frame.titles[-1].number} has a name and no numbers; if it is a title, delete it")
