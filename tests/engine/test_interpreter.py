@@ -12,6 +12,7 @@ import exactreg as xr
 from exactreg.engine.arithmetic.fixed_kernels import max_of_sums
 from exactreg.engine.compiled import Kernel
 from exactreg.engine.graphs.lattice_kernels import rehash
+from exactreg.engine.graphs.ranked import _small_counting
 from exactreg.engine.graphs.ranked_kernels import tie_patterns
 from exactreg.engine.interpreter import MODULES, Interpreter, NeedsMachineCode, Source
 
@@ -72,6 +73,7 @@ def test_every_kernel_that_python_may_run_agrees_with_its_machine_code(monkeypat
         return result
 
     monkeypatch.setattr(Kernel, "__call__", both)
+    _small_counting.cache_clear()  # edges kept from an earlier test would spare their kernels a run
     with xr.limits(jobs=1):
         play_games()
         find_dimensions()
